@@ -1,0 +1,241 @@
+//! What a caller can choose about a compile.
+
+use std::fmt;
+
+/// The settings of a compile. The default targets Vulkan 1.3.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct Options {
+    pub(crate) target: TargetEnv,
+    pub(crate) spirv_version: Option<SpirvVersion>,
+    /// In the order given; no value means `#undef`.
+    pub(crate) macros: Vec<(String, Option<String>)>,
+    pub(crate) forced_version: Option<Version>,
+    pub(crate) debug_info: DebugInfo,
+    pub(crate) warnings: Warnings,
+    pub(crate) warnings_are_errors: bool,
+    pub(crate) zero_initialize: bool,
+    pub(crate) auto_bind: bool,
+    pub(crate) auto_locations: bool,
+    pub(crate) binding_bases: [u32; ResourceClass::COUNT],
+    pub(crate) invert_y: bool,
+    pub(crate) nan_clamp: bool,
+    pub(crate) verify: bool,
+}
+
+impl Options {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The Vulkan version that the output must run on.
+    pub fn target(mut self, target: TargetEnv) -> Self {
+        self.target = target;
+        self
+    }
+
+    /// The SPIR-V version to write, in place of the newest that the target guarantees.
+    pub fn spirv_version(mut self, version: SpirvVersion) -> Self {
+        self.spirv_version = Some(version);
+        self
+    }
+
+    /// Defines a macro, as `#define name value` would.
+    pub fn define(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.macros.push((name.into(), Some(value.into())));
+        self
+    }
+
+    /// Removes a macro defined earlier, as `#undef name` would.
+    pub fn undefine(mut self, name: impl Into<String>) -> Self {
+        self.macros.push((name.into(), None));
+        self
+    }
+
+    /// Compiles as this GLSL version, whatever `#version` says.
+    pub fn force_version(mut self, version: Version) -> Self {
+        self.forced_version = Some(version);
+        self
+    }
+
+    /// How much the output tells a debugger.
+    pub fn debug_info(mut self, level: DebugInfo) -> Self {
+        self.debug_info = level;
+        self
+    }
+
+    /// Which warnings are reported.
+    pub fn warnings(mut self, warnings: Warnings) -> Self {
+        self.warnings = warnings;
+        self
+    }
+
+    /// Makes any reported warning fail the compile.
+    pub fn warnings_are_errors(mut self, enabled: bool) -> Self {
+        self.warnings_are_errors = enabled;
+        self
+    }
+
+    /// Fills globals, locals and outputs that have no initialiser with zeros.
+    pub fn zero_initialize(mut self, enabled: bool) -> Self {
+        self.zero_initialize = enabled;
+        self
+    }
+
+    /// Gives a free binding to each resource that has none, and gathers loose uniforms into a block.
+    pub fn auto_bind(mut self, enabled: bool) -> Self {
+        self.auto_bind = enabled;
+        self
+    }
+
+    /// Gives a free location to each stage input and output that has none.
+    pub fn auto_locations(mut self, enabled: bool) -> Self {
+        self.auto_locations = enabled;
+        self
+    }
+
+    /// Adds `base` to the binding of every resource of a class.
+    pub fn binding_base(mut self, class: ResourceClass, base: u32) -> Self {
+        self.binding_bases[class as usize] = base;
+        self
+    }
+
+    /// Negates `gl_Position.y` as it leaves the shader.
+    pub fn invert_y(mut self, enabled: bool) -> Self {
+        self.invert_y = enabled;
+        self
+    }
+
+    /// Makes `min`, `max` and `clamp` prefer a number to a NaN.
+    pub fn nan_clamp(mut self, enabled: bool) -> Self {
+        self.nan_clamp = enabled;
+        self
+    }
+
+    /// Checks the compiler's intermediate form for consistency, as debug builds always do.
+    pub fn verify(mut self, enabled: bool) -> Self {
+        self.verify = enabled;
+        self
+    }
+
+    pub(crate) fn spirv(&self) -> SpirvVersion {
+        self.spirv_version.unwrap_or(match self.target {
+            TargetEnv::Vulkan1_0 => SpirvVersion::V1_0,
+            TargetEnv::Vulkan1_1 => SpirvVersion::V1_3,
+            TargetEnv::Vulkan1_2 => SpirvVersion::V1_5,
+            TargetEnv::Vulkan1_3 | TargetEnv::Vulkan1_4 => SpirvVersion::V1_6,
+        })
+    }
+}
+
+/// A version of Vulkan.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum TargetEnv {
+    Vulkan1_0,
+    Vulkan1_1,
+    Vulkan1_2,
+    #[default]
+    Vulkan1_3,
+    Vulkan1_4,
+}
+
+/// A version of SPIR-V.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum SpirvVersion {
+    V1_0,
+    V1_1,
+    V1_2,
+    V1_3,
+    V1_4,
+    V1_5,
+    V1_6,
+}
+
+impl fmt::Display for SpirvVersion {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "1.{}", *self as u8)
+    }
+}
+
+/// A version of GLSL, as `#version` states it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Version {
+    pub(crate) number: u16,
+    pub(crate) profile: Profile,
+}
+
+impl Version {
+    /// The version with this number and profile, if Vulkan has it: 140 to 460, or 310 and 320 of ES.
+    pub fn new(number: u16, profile: Profile) -> Option<Version> {
+        let known: &[u16] = match profile {
+            Profile::Core => &[140, 150, 330, 400, 410, 420, 430, 440, 450, 460],
+            Profile::Es => &[310, 320],
+        };
+        known.contains(&number).then_some(Version { number, profile })
+    }
+
+    pub(crate) fn is_es(self) -> bool {
+        self.profile == Profile::Es
+    }
+}
+
+/// A dialect of GLSL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Profile {
+    /// Desktop GLSL.
+    Core,
+    /// GLSL ES.
+    Es,
+}
+
+/// How much the output tells a debugger. Names are always kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum DebugInfo {
+    /// Names only.
+    #[default]
+    None,
+    /// The source text, and the line of each instruction.
+    Lines,
+    /// Lines, and also functions, types and variables, as NonSemantic.Shader.DebugInfo.100.
+    Variables,
+}
+
+/// Which warnings are reported.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Warnings {
+    /// No warning.
+    None,
+    /// Only the kinds that glslc reports too.
+    #[default]
+    Standard,
+    /// Also unused variables, reads before a write, and unreachable code.
+    All,
+}
+
+/// The kinds of resource whose bindings can be shifted together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ResourceClass {
+    /// Storage images.
+    Image,
+    /// Samplers on their own.
+    Sampler,
+    /// Textures, with or without a sampler.
+    Texture,
+    /// Uniform blocks.
+    UniformBuffer,
+    /// Buffer blocks.
+    StorageBuffer,
+}
+
+impl ResourceClass {
+    const COUNT: usize = 5;
+}
