@@ -1,0 +1,10 @@
+//! `vulkiln compile`.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+/// Runs the command. `arguments` are those after its name.
+pub fn main(_arguments: Vec<OsString>) -> ExitCode {
+    eprintln!("vulkiln: error: compile is not built yet");
+    ExitCode::FAILURE
+}

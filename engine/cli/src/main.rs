@@ -1,0 +1,57 @@
+//! The `vulkiln` command: argument parsing and printing.
+
+mod compile;
+mod reflect;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+fn main() -> ExitCode {
+    // Build systems start the compiler once per shader, so its commands skip all other start-up work.
+    let mut arguments = std::env::args_os();
+    let program = arguments.next().unwrap_or_default();
+    if Path::new(&program).file_stem().is_some_and(|name| name == "glslc") {
+        return compile::main(arguments.collect());
+    }
+    match arguments.next() {
+        Some(command) if command == "compile" => compile::main(arguments.collect()),
+        Some(command) if command == "reflect" => reflect::main(arguments.collect()),
+        _ => CommandLine::parse().command.run(),
+    }
+}
+
+/// A Vulkan engine with its own GLSL compiler: save a shader and see it at once.
+#[derive(Parser)]
+#[command(name = "vulkiln", version)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compile GLSL to SPIR-V, with glslc's command line
+    Compile(Unparsed),
+    /// Print a shader's interface as JSON
+    Reflect(Unparsed),
+}
+
+/// The arguments of a command that parses its own.
+#[derive(Args)]
+struct Unparsed {
+    /// Run the command with --help to see them
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    arguments: Vec<OsString>,
+}
+
+impl Command {
+    fn run(self) -> ExitCode {
+        match self {
+            Command::Compile(unparsed) => compile::main(unparsed.arguments),
+            Command::Reflect(unparsed) => reflect::main(unparsed.arguments),
+        }
+    }
+}
