@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
+use crate::names::Names;
+use crate::preprocess::Preprocessor;
 use crate::reflect::Reflection;
+use crate::source::SourceMap;
 use crate::{Diagnostics, Includer, Options, Stage};
 
 /// A shader's text and the name under which messages show it.
@@ -29,7 +32,11 @@ impl<'a> Source<'a> {
 
 /// Compiles shaders. Keep one per thread: it reuses its buffers, and nothing else, between compiles.
 #[derive(Default)]
-pub struct Compiler {}
+pub struct Compiler {
+    pub(crate) names: Names,
+    pub(crate) sources: SourceMap,
+    pub(crate) preprocessor: Preprocessor,
+}
 
 impl Compiler {
     /// A compiler. Making one costs next to nothing.

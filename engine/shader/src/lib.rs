@@ -14,7 +14,8 @@ mod stage;
 mod token;
 
 pub use compiler::{Compiler, Shader, Source};
-pub use diagnostics::{Diagnostic, Diagnostics, Location, Severity};
+pub use diagnostics::{Diagnostic, Diagnostics, Label, Location, MessageStyle, Severity};
 pub use include::{FileIncluder, IncludeRequest, IncludedFile, Includer, NoIncludes};
 pub use options::{DebugInfo, Options, Profile, ResourceClass, SpirvVersion, TargetEnv, Version, Warnings};
+pub use preprocess::Preprocessed;
 pub use stage::Stage;

@@ -1,10 +1,67 @@
 //! The preprocessor: bytes in, tokens out.
+//!
+//! One pass lexes, obeys directives and expands macros. Skipped regions, unknown pragmas and the bodies of macros that
+//! are never used are passed over without being cut into tokens.
+
+mod conditional;
+mod directive;
+mod expand;
+mod expression;
+mod files;
+mod lexer;
+pub(crate) mod limits;
+mod macros;
+mod piece;
+mod pragma;
+mod predefined;
+mod print;
+mod run;
+mod scan;
+
+pub use print::Preprocessed;
 
 use crate::extension::Extension;
-use crate::names::Symbol;
-use crate::source::Span;
+use crate::names::{Names, Symbol};
+use crate::report::Reports;
+use crate::source::{SourceMap, Span};
 use crate::token::Token;
-use crate::{Stage, Version};
+use crate::{Includer, Options, Source, Stage, Version};
+
+/// The buffers that one run leaves to the next.
+#[derive(Default)]
+pub(crate) struct Preprocessor {
+    buffers: run::Buffers,
+    spare_units: Vec<Unit>,
+}
+
+pub(crate) struct Input<'a> {
+    pub source: Source<'a>,
+    /// For a guest: its stage, and its version unless it states one.
+    pub host: Option<(Version, Stage)>,
+    pub options: &'a Options,
+    pub includer: &'a mut dyn Includer,
+    pub names: &'a mut Names,
+    pub sources: &'a mut SourceMap,
+    pub reports: &'a mut Reports,
+}
+
+impl Preprocessor {
+    /// Preprocesses one source. `None` follows an error after which parsing would only add false ones.
+    pub fn run(&mut self, input: Input<'_>) -> Option<Unit> {
+        self.run_for(input, run::Purpose::Compile)
+    }
+
+    /// Takes a unit's buffers back.
+    pub fn recycle(&mut self, unit: Unit) {
+        self.spare_units.push(unit);
+    }
+
+    fn run_for(&mut self, input: Input<'_>, purpose: run::Purpose) -> Option<Unit> {
+        let (tokens, directives) =
+            self.spare_units.pop().map(|unit| (unit.tokens, unit.directives)).unwrap_or_default();
+        run::Run::new(input, purpose, &mut self.buffers, tokens, directives).finish()
+    }
+}
 
 /// One preprocessed source with all that it includes.
 #[derive(Debug)]

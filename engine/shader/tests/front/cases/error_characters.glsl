@@ -1,0 +1,5 @@
+a = b − c;
+	float café = ;
+x # y \ 
+"open
+/* open

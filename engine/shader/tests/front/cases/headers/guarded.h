@@ -1,0 +1,5 @@
+#ifndef GUARDED
+#define GUARDED
+#include "once.h"
+guarded(__LINE__);
+#endif

@@ -1,0 +1,2 @@
+#version 450
+#extension GL_VENDOR_unknown : enable

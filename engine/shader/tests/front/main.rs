@@ -1,0 +1,3 @@
+//! Tests of the preprocessor and of diagnostics.
+
+mod cases;
