@@ -1,0 +1,112 @@
+//! Decoded pictures.
+
+use std::fmt;
+use std::io::Cursor;
+use std::path::Path;
+
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+
+use crate::LoadError;
+use crate::error::{Fault, read_file};
+
+/// An 8-bit RGBA picture with straight alpha. The slot that uses it decides whether it is sRGB.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Image {
+    width: u32,
+    height: u32,
+    pixels: Vec<u8>,
+}
+
+impl Image {
+    /// The greatest width or height of a picture in a file.
+    pub const MAX_SIZE: u32 = 16_384;
+
+    /// A picture of at least one pixel, from the colour at each column and row. Row 0 is the top.
+    pub fn from_fn(width: u32, height: u32, mut color: impl FnMut(u32, u32) -> [u8; 4]) -> Self {
+        let (width, height) = (width.max(1), height.max(1));
+        let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+        Self { width, height, pixels: places.flat_map(|(x, y)| color(x, y)).collect() }
+    }
+
+    /// Reads a PNG, JPEG, WebP or KTX2 (Basis Universal) file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let path = path.as_ref();
+        let image = read_file(path).map_err(|error| error.to_string()).and_then(|bytes| Self::decode(&bytes));
+        image.map_err(|cause| Fault::whole_file(cause).in_file(path))
+    }
+
+    /// The width and height in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        [self.width, self.height]
+    }
+
+    /// The pixels, row by row, four bytes each.
+    pub fn pixels(&self) -> &[u8] {
+        &self.pixels
+    }
+
+    /// The content decides the format: files are often mislabelled.
+    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, String> {
+        if bytes.starts_with(b"\xABKTX 20") {
+            return Self::decode_ktx2(bytes);
+        }
+        let picture = decode(bytes, None)?.into_rgba8();
+        Ok(Self { width: picture.width(), height: picture.height(), pixels: picture.into_raw() })
+    }
+
+    #[cfg(feature = "ktx2")]
+    fn decode_ktx2(bytes: &[u8]) -> Result<Self, String> {
+        let describe = |error| format!("not a Basis Universal KTX2 picture that can be read ({error:?})");
+        let transcoder = basisu::Transcoder::new(bytes).map_err(describe)?;
+        let (width, height) = transcoder.base_dimensions();
+        check_size(width, height)?;
+        let pixels =
+            transcoder.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE).map_err(describe)?;
+        if pixels.len() != width as usize * height as usize * 4 {
+            return Err("the picture's data does not match its size".into());
+        }
+        Ok(Self { width, height, pixels })
+    }
+
+    #[cfg(not(feature = "ktx2"))]
+    fn decode_ktx2(_: &[u8]) -> Result<Self, String> {
+        Err("KTX2 pictures need the `ktx2` feature".into())
+    }
+
+    /// A magenta check, which nobody takes for the real texture.
+    pub(crate) fn stand_in() -> Self {
+        Self::from_fn(64, 64, |x, y| if (x / 8 + y / 8) % 2 == 0 { [255, 0, 255, 255] } else { [24, 24, 24, 255] })
+    }
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Image({}x{})", self.width, self.height)
+    }
+}
+
+pub(crate) fn decode(bytes: &[u8], format: Option<ImageFormat>) -> Result<DynamicImage, String> {
+    /// Above what any of the formats reaches on a picture of one colour.
+    const MAX_PIXELS_PER_BYTE: u64 = 1 << 14;
+    const ALWAYS_ALLOWED_PIXELS: u64 = 4096 * 4096;
+
+    let format = format.or(image::guess_format(bytes).ok()).ok_or("not a PNG, JPEG, WebP or KTX2 picture")?;
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut limits = image::Limits::default();
+    limits.max_alloc = Some(2 << 30);
+    reader.limits(limits);
+    let decoder = reader.into_decoder().map_err(|error| error.to_string())?;
+    let (width, height) = decoder.dimensions();
+    check_size(width, height)?;
+    if u64::from(width) * u64::from(height) > ALWAYS_ALLOWED_PIXELS.max(bytes.len() as u64 * MAX_PIXELS_PER_BYTE) {
+        return Err(format!("{} bytes cannot hold the {width}x{height} pixels that the picture claims", bytes.len()));
+    }
+    DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())
+}
+
+fn check_size(width: u32, height: u32) -> Result<(), String> {
+    if width.min(height) == 0 || width.max(height) > Image::MAX_SIZE {
+        return Err(format!("the picture is {width}x{height}; each side must be 1 to {} pixels", Image::MAX_SIZE));
+    }
+    Ok(())
+}
