@@ -11,13 +11,35 @@ use rspirv::spirv::{GlslStd450Op, Op, Word};
 
 /// Opcodes start in this column.
 const INDENT: usize = 15;
+const HEADER_WORDS: usize = 5;
 
 pub fn disassemble(words: &[u32]) -> Result<String, String> {
     let mut module = Module::default();
+    let (words, specialized) = unwrap_specializations(words);
     parse_words(words, &mut module).map_err(|error| format!("cannot disassemble the output: {error}"))?;
-    let mut speller = Speller::default();
+    let mut speller = Speller { specialized, ..Speller::default() };
     module.instructions.iter().for_each(|instruction| speller.learn(instruction));
     Ok(module.instructions.iter().fold(module.header, |text, instruction| text + &speller.line(instruction)))
+}
+
+/// Turns each `OpSpecConstantOp` into the operation that it holds, and lists their results. rspirv cannot parse one
+/// whose operation has a varying number of operands.
+fn unwrap_specializations(words: &[u32]) -> (Vec<u32>, HashSet<Word>) {
+    let (header, mut rest) = words.split_at(words.len().min(HEADER_WORDS));
+    let (mut unwrapped, mut results) = (header.to_vec(), HashSet::new());
+    while let Some(first) = rest.first() {
+        let instruction;
+        (instruction, rest) = rest.split_at(((first >> 16) as usize).clamp(1, rest.len()));
+        match *instruction {
+            [_, result_type, result, operation, ref operands @ ..] if first & 0xFFFF == Op::SpecConstantOp as u32 => {
+                unwrapped.extend([(instruction.len() as u32 - 1) << 16 | operation, result_type, result]);
+                unwrapped.extend(operands);
+                results.insert(result);
+            }
+            _ => unwrapped.extend(instruction),
+        }
+    }
+    (unwrapped, results)
 }
 
 /// The instructions in their own order, which rspirv's `Module` does not keep.
@@ -63,6 +85,8 @@ struct Speller {
     /// For each numeric type, and each value of one.
     numbers: HashMap<Word, Number>,
     glsl_instructions: Option<Word>,
+    /// The results of `OpSpecConstantOp`.
+    specialized: HashSet<Word>,
 }
 
 impl Speller {
@@ -117,11 +141,13 @@ impl Speller {
 
     fn line(&self, instruction: &Instruction) -> String {
         let result = instruction.result_id.map(|id| format!("%{} = ", self.id(id))).unwrap_or_default();
-        let result_type = instruction.result_type.map(Operand::IdRef);
-        let operands =
-            result_type.iter().chain(&instruction.operands).map(|operand| self.operand(instruction, operand));
-        let start = format!("{result:>INDENT$}Op{}", instruction.class.opname);
-        operands.fold(start, |line, operand| line + " " + &operand) + "\n"
+        let result_type = instruction.result_type.map(|id| format!(" %{}", self.id(id))).unwrap_or_default();
+        let name = instruction.class.opname;
+        let start = match instruction.result_id {
+            Some(id) if self.specialized.contains(&id) => format!("{result:>INDENT$}OpSpecConstantOp{result_type} {name}"),
+            _ => format!("{result:>INDENT$}Op{name}{result_type}"),
+        };
+        instruction.operands.iter().fold(start, |line, operand| line + " " + &self.operand(instruction, operand)) + "\n"
     }
 
     fn operand(&self, instruction: &Instruction, operand: &Operand) -> String {

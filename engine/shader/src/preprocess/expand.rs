@@ -124,7 +124,7 @@ impl Run<'_> {
         Ok(Some(invocation))
     }
 
-    /// Expands the arguments that the body uses other than with `#` or `##`.
+    /// Expands the arguments that the body uses other than with `##`.
     fn expand_arguments(&mut self, body: Range<usize>, first_argument: usize, invocation: Span) -> Step {
         if self.buffers.arguments[first_argument..].iter().all(|argument| argument.expanded.is_some()) {
             return Ok(());
@@ -137,7 +137,7 @@ impl Run<'_> {
             let Role::Parameter(parameter) = self.buffers.macros.bodies[index].role else { continue };
             let slot = first_argument + usize::from(parameter);
             let Argument { written, expanded: None } = self.buffers.arguments[slot].clone() else { continue };
-            if self.is_operand(index, &body) {
+            if self.is_pasted(index, &body) {
                 continue;
             }
             let buffers = &mut *self.buffers;
@@ -157,10 +157,10 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Whether the piece at `index` of a body is an operand of `#` or `##`.
-    fn is_operand(&self, index: usize, body: &Range<usize>) -> bool {
+    /// Whether the piece at `index` of a body is an operand of `##`.
+    fn is_pasted(&self, index: usize, body: &Range<usize>) -> bool {
         let pieces = &self.buffers.macros.bodies;
-        (index > body.start && matches!(pieces[index - 1].role, Role::Paste | Role::Hash))
+        (index > body.start && pieces[index - 1].role == Role::Paste)
             || (index + 1 < body.end && pieces[index + 1].role == Role::Paste)
     }
 
@@ -183,7 +183,7 @@ impl Run<'_> {
             let next_start = self.buffers.pending.len();
             match piece.role {
                 Role::Parameter(parameter) => {
-                    let as_written = self.is_operand(index, &body);
+                    let as_written = self.is_pasted(index, &body);
                     self.push_argument(first + usize::from(parameter), as_written, piece)?;
                 }
                 Role::Paste if index == body.start || index + 1 == body.end => {
@@ -232,18 +232,23 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Obeys `#parameter`.
+    /// Obeys `#parameter`, which is glslang's addition: unlike C's, it expands the argument and unquotes its strings.
     fn push_string(&mut self, slot: usize, hash: Piece) -> Step {
         let mut text = String::new();
-        for index in self.buffers.arguments[slot].written.clone() {
+        let Argument { written, expanded } = self.buffers.arguments[slot].clone();
+        for index in expanded.unwrap_or(written) {
             let piece = self.buffers.scratch[index];
             if piece.spaced && !text.is_empty() {
                 text.push(' ');
             }
             self.spend(self.names.text(piece.symbol).len() + 1, hash.span)?;
-            piece.spell(self.names, &mut text);
+            match piece.role {
+                Role::Stray => text.extend(self.names.text(piece.symbol).escape_default()),
+                _ if piece.kind == TokenKind::String => text.push_str(self.names.text(piece.symbol)),
+                _ => piece.spell(self.names, &mut text),
+            }
         }
-        let symbol = self.names.intern(&text.replace('\\', "\\\\").replace('"', "\\\""));
+        let symbol = self.names.intern(&text);
         self.buffers.pending.push(Piece { kind: TokenKind::String, role: Role::Token, symbol, ..hash });
         Ok(())
     }

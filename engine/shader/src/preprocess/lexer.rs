@@ -156,7 +156,12 @@ impl Lexer {
             }
             self.position += 1;
             if starts_line(text, self.position - 1, leading_comment_end) {
-                return Some(span(self.position - 1, self.position));
+                let hash = span(self.position - 1, self.position);
+                // glslang takes `##else` in skipped text for `#else`, and shaders in use rely on it.
+                if text[self.position] == b'#' && text[self.position + 1].is_ascii_lowercase() {
+                    self.position += 1;
+                }
+                return Some(hash);
             }
         }
     }

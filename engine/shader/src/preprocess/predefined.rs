@@ -47,22 +47,26 @@ impl Run<'_> {
     }
 }
 
-/// Whether an extension has a macro in this dialect.
+/// Whether an extension has a macro in this dialect. The split is glslang's.
 fn is_announced(name: &str, version: Version) -> bool {
-    let only_in_es = name.starts_with("GL_OES_")
-        || matches!(
-            name.trim_start_matches("GL_EXT_"),
-            "geometry_point_size"
-                | "geometry_shader"
-                | "gpu_shader5"
-                | "shader_implicit_conversions"
-                | "shader_io_blocks"
-                | "tessellation_point_size"
-                | "tessellation_shader"
-                | "texture_buffer"
-                | "texture_cube_map_array"
-        );
-    if version.is_es() { !name.starts_with("GL_ARB_") } else { !only_in_es }
+    match name.trim_start_matches("GL_EXT_") {
+        "device_group"
+        | "fragment_shading_rate"
+        | "multiview"
+        | "null_initializer"
+        | "shader_non_constant_global_initializers"
+        | "terminate_invocation" => true,
+        "geometry_point_size"
+        | "geometry_shader"
+        | "gpu_shader5"
+        | "shader_implicit_conversions"
+        | "shader_io_blocks"
+        | "tessellation_point_size"
+        | "tessellation_shader"
+        | "texture_buffer"
+        | "texture_cube_map_array" => version.is_es(),
+        _ => name.starts_with("GL_GOOGLE_") || name.starts_with("GL_OES_") == version.is_es(),
+    }
 }
 
 fn stage_macro(stage: Stage) -> &'static str {

@@ -19,3 +19,8 @@ x /* */ #endif
   /* a */ /* b */ # /* c */ else
 taken;
 #endif // comment
+#ifdef MOUSE
+## if this were prose
+##else
+doubled_hash;
+#endif
