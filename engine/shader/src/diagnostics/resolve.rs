@@ -39,7 +39,7 @@ fn choose(reports: Vec<Report>, sources: &SourceMap, options: &Options) -> Vec<R
             report.severity = Severity::Error;
             report.note("warnings are treated as errors");
         }
-        let start = sources.outermost(report.span).start;
+        let start = sources.origin(report.span.start);
         let repeats = |(at, earlier): &(u32, Report)| {
             *at == start && earlier.severity == report.severity && earlier.message == report.message
         };

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::limits::MOST_FILES;
 use super::piece::{Piece, Role};
 use super::run::{Halt, Purpose, Run, Step};
 use super::{Behavior, DirectiveKind};
 use crate::extension::Extension;
+use crate::report::MOST_ERRORS;
 use crate::source::Span;
 use crate::token::TokenKind;
 use crate::{Profile, Version};
@@ -192,7 +192,7 @@ impl Run<'_> {
             self.reports.error(word.span, "`#extension all` takes only `warn` or `disable`");
         } else if spelling == "all" || extension.is_some() {
             self.push_directive(directive.to(word.span), DirectiveKind::Extension(extension, behavior));
-        } else {
+        } else if self.word(word) == "require" || self.reports.list.len() < MOST_ERRORS {
             let message = format!("the extension `{spelling}` is not supported");
             let similar =
                 Extension::ALL.iter().map(|known| known.name()).find(|known| is_one_slip_from(spelling, known));
@@ -222,8 +222,6 @@ impl Run<'_> {
             self.expected("the end of the line", end);
         } else if line < 0 {
             self.reports.error(directive.to(end.span), "a line number cannot be negative");
-        } else if self.sources.files().len() > MOST_FILES {
-            return Err(self.halt(directive, format!("`#line` names more than {} files", MOST_FILES - 2)));
         } else {
             // Before GLSL 3.30 the number is that of the directive's own line.
             let is_old = self.version.is_some_and(|version| !version.is_es() && version.number < 330) && name.is_none();

@@ -6,8 +6,6 @@ pub(crate) const MOST_SOURCE_BYTES: usize = 32 << 20;
 pub(super) const MOST_TOKENS: usize = 8_000_000;
 pub(super) const MOST_INCLUDE_DEPTH: usize = 200;
 pub(super) const MOST_INCLUDES: usize = 10_000;
-/// Distinct file names, those that `#line` gives included.
-pub(super) const MOST_FILES: usize = MOST_INCLUDES + 2;
 /// Tokens that macros read as arguments or produce. A token made by `#` or `##` counts once for each byte.
 pub(super) const MOST_MACRO_TOKENS: usize = 4_000_000;
 pub(super) const MOST_PARAMETERS: usize = 256;

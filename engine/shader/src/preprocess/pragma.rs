@@ -12,7 +12,7 @@ impl Run<'_> {
         let name = self.lex();
         let span = directive.to(name.span);
         let kind = match self.word(name) {
-            "once" => return self.buffers.included_once.push(self.sources.enclosing_text(span.start)),
+            "once" => return self.once(span),
             "shader_stage" => return self.shader_stage(span),
             "export" => return self.export(),
             "STDGL" if self.continues_with(&["invariant", "(", "all", ")"]) => DirectiveKind::InvariantAll,
@@ -29,6 +29,13 @@ impl Run<'_> {
         let rest = { self.lexer }.skip_line(self.sources.buffer().as_bytes());
         let rest = &self.sources.buffer()[rest.range()];
         words.iter().try_fold(rest, |rest, word| rest.trim_start().strip_prefix(word)).is_some()
+    }
+
+    fn once(&mut self, directive: Span) {
+        let text = self.sources.enclosing_text(directive.start);
+        if self.buffers.included_once.last() != Some(&text) {
+            self.buffers.included_once.push(text);
+        }
     }
 
     fn export(&mut self) {

@@ -10,6 +10,8 @@ mod resolve;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
+
 pub(crate) use decode::Unreadable;
 pub(crate) use resolve::Position;
 
@@ -44,6 +46,8 @@ const FIRST_EXPANSION: u32 = 1 << 30;
 pub(crate) struct SourceMap {
     buffer: String,
     files: Vec<File>,
+    /// Leaves out the first file, so that a shader with no includes hashes nothing.
+    files_by_name: FxHashMap<PathBuf, u32>,
     /// In order of address, like `expansions`.
     inclusions: Vec<Inclusion>,
     expansions: Vec<Expansion>,
@@ -84,6 +88,8 @@ struct Expansion {
     /// Where the macro's name is written in its definition.
     name: u32,
     invocation: Span,
+    /// The start of the invocation in a file that led to this one.
+    origin: u32,
 }
 
 impl SourceMap {
@@ -91,6 +97,7 @@ impl SourceMap {
     pub fn clear(&mut self) {
         self.buffer.clear();
         self.files.clear();
+        self.files_by_name.clear();
         self.inclusions.clear();
         self.expansions.clear();
     }
@@ -137,12 +144,8 @@ impl SourceMap {
     pub fn add_expansion(&mut self, name: Span, body: Span, invocation: Span) -> Option<u32> {
         let start = self.expansions.last().map_or(FIRST_EXPANSION, |last| last.addresses.end + 1);
         let end = start.checked_add(body.end - body.start + 1)? - 1;
-        self.expansions.push(Expansion {
-            addresses: Span { start, end },
-            body: body.start,
-            name: name.start,
-            invocation,
-        });
+        let (addresses, origin) = (Span { start, end }, self.origin(invocation.start));
+        self.expansions.push(Expansion { addresses, body: body.start, name: name.start, invocation, origin });
         Some(start - body.start)
     }
 
@@ -158,11 +161,15 @@ impl SourceMap {
     }
 
     fn file_named(&mut self, name: &Path) -> u32 {
-        let known = self.files.iter().position(|file| file.name.as_os_str() == name.as_os_str());
-        known.unwrap_or_else(|| {
+        let next = self.files.len() as u32;
+        let index = match self.files.first() {
+            Some(first) if first.name != name => *self.files_by_name.entry(name.to_owned()).or_insert(next),
+            _ => 0,
+        };
+        if index == next {
             self.files.push(File { name: name.to_owned(), text: Span::NONE });
-            self.files.len() - 1
-        }) as u32
+        }
+        index
     }
 
     fn inclusion_index(&self, address: u32) -> usize {

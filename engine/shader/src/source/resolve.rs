@@ -27,7 +27,7 @@ impl SourceMap {
 
     /// Where a span starts; for one inside a macro, where the outermost invocation does.
     pub fn position(&self, span: Span) -> Position {
-        let address = self.outermost(span).start;
+        let address = self.origin(span.start);
         let Some(inclusion) = self.inclusion(address) else {
             return Position { file: self.last_root().unwrap_or(0), line: 1, column: 1 };
         };
@@ -46,7 +46,7 @@ impl SourceMap {
 
     /// The name of the file in which [`Self::position`] places a span.
     pub fn file_name(&self, span: Span) -> &Path {
-        if self.inclusion(self.outermost(span).start).is_some_and(|inclusion| inclusion.file.is_none()) {
+        if self.inclusion(self.origin(span.start)).is_some_and(|inclusion| inclusion.file.is_none()) {
             return Path::new("<command line>");
         }
         self.files.get(self.position(span).file as usize).map_or(Path::new(""), |file| &file.name)
@@ -63,12 +63,10 @@ impl SourceMap {
         self.inclusion(address).map_or(Span::NONE, |inclusion| inclusion.text)
     }
 
-    /// The outermost macro invocation that produced the start of a span, or else the span itself.
-    pub fn outermost(&self, mut span: Span) -> Span {
-        while let Some(expansion) = self.expansion(span.start) {
-            span = expansion.invocation;
-        }
-        span
+    /// The start of the outermost macro invocation that produced `address`, or else the address itself.
+    #[inline]
+    pub fn origin(&self, address: u32) -> u32 {
+        self.expansion(address).map_or(address, |expansion| expansion.origin)
     }
 
     /// The `#include` directives that led to `address`, innermost first.
@@ -103,7 +101,7 @@ impl SourceMap {
             let inner = if first.start > last.end { &mut first } else { &mut last };
             match self.parent(inner.start) {
                 Some(parent) => *inner = self.join_shallow(parent),
-                None => return self.join_shallow(self.outermost(Span { start: span.start, end: span.start })),
+                None => return Span { start: span.start, end: span.start },
             }
         }
         let joined = Span { start: first.start.min(last.start), end: first.end.max(last.end) };
