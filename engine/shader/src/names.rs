@@ -76,6 +76,11 @@ impl Names {
         &self.text[self.range(symbol)]
     }
 
+    #[inline]
+    pub fn bytes(&self, symbol: Symbol) -> &[u8] {
+        &self.text.as_bytes()[self.range(symbol)]
+    }
+
     pub fn len(&self) -> usize {
         self.bounds.len() - 1
     }
@@ -104,7 +109,7 @@ impl Names {
             let slot = self.slots[index];
             if slot.head == head
                 && slot.length as usize == name.len()
-                && (name.len() <= 8 || &self.text.as_bytes()[self.range(slot.symbol)] == name)
+                && (name.len() <= 8 || self.bytes(slot.symbol) == name)
             {
                 return Ok(slot.symbol);
             }
@@ -133,7 +138,7 @@ impl Names {
         self.slots.clear();
         self.slots.resize(size, VACANT);
         for symbol in self.symbols_from(1) {
-            let name = &self.text.as_bytes()[self.range(symbol)];
+            let name = self.bytes(symbol);
             let head = head(name, name.len());
             if let Err(vacancy) = self.probe(head, name) {
                 self.slots[vacancy] = Slot { head, length: name.len() as u32, symbol };

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::limits::{MOST_MACRO_TOKENS, MOST_NESTING};
 use super::macros::{Binding, MacroId};
 use super::piece::{Piece, Role};
-use super::run::{Run, Step};
+use super::run::{Buffers, Run, Step};
 use super::scan;
 use crate::names::Symbol;
 use crate::source::{PADDING, Span};
@@ -44,7 +44,7 @@ impl Run<'_> {
     }
 
     /// Returns the piece if it is final, and `None` if it was a macro, whose expansion is to be read next.
-    #[inline]
+    #[inline(always)]
     pub fn expand(&mut self, piece: Piece) -> Step<Option<Piece>> {
         if !piece.is_identifier() || piece.role == Role::Painted {
             return Ok(Some(piece));
@@ -58,6 +58,7 @@ impl Run<'_> {
     }
 
     /// Returns false if the macro takes arguments and none follow.
+    #[inline(never)]
     fn invoke(&mut self, name: Piece, id: MacroId) -> Step<bool> {
         let (first_argument, scratch_start) = (self.buffers.arguments.len(), self.buffers.scratch.len());
         let body = self.buffers.macros.body(id, self.sources.buffer(), self.names);
@@ -173,13 +174,26 @@ impl Run<'_> {
         };
         self.buffers.pending.push(Piece { symbol: name.symbol, ..Piece::marker(Role::EndOfMacro, invocation) });
         self.buffers.macros.enter(name.symbol, id);
+        let Buffers { macros, pending, .. } = &mut *self.buffers;
+        let pieces = &macros.bodies[body.clone()];
+        // Most macros are constants, which can be pushed in the order in which they will be read.
+        if let Some((first, rest)) = pieces.split_first()
+            && pieces.iter().all(|piece| piece.role == Role::Token)
+        {
+            pending.extend(rest.iter().rev().map(|piece| piece.moved(shift)));
+            pending.push(Piece { spaced: name.spaced, ..first.moved(shift) });
+            return Ok(());
+        }
+        self.push_body(name, body, first, shift)
+    }
+
+    fn push_body(&mut self, name: Piece, body: Range<usize>, first: usize, shift: u32) -> Step {
         let start = self.buffers.pending.len();
         // Where the last operand's pieces start, and the `##` that waits for the next.
         let (mut operand_start, mut paste) = (start, None);
         let mut index = body.start;
         while index < body.end {
-            let mut piece = self.buffers.macros.bodies[index];
-            piece.span = Span { start: piece.span.start + shift, end: piece.span.end + shift };
+            let piece = self.buffers.macros.bodies[index].moved(shift);
             let next_start = self.buffers.pending.len();
             match piece.role {
                 Role::Parameter(parameter) => {

@@ -51,12 +51,12 @@ impl Lexer {
                 Class::Dot if text[start + 1].is_ascii_digit() => (TokenKind::Number, scan::number_end(text, start)),
                 Class::Dot => (TokenKind::Dot, start + 1),
                 Class::Space => {
-                    start = scan::blanks_end(text, start);
+                    start = scan::indent_end(text, start + 1);
                     continue;
                 }
                 Class::Newline if !self.in_directive => {
                     self.at_line_start = true;
-                    start += 1;
+                    start = scan::indent_end(text, start + 1);
                     continue;
                 }
                 Class::Slash => match self.skip_comment(text, start) {

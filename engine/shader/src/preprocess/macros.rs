@@ -60,6 +60,7 @@ impl Macros {
         }
     }
 
+    /// Any token's symbol can be asked about, which saves its caller a branch on the kind.
     #[inline(always)]
     pub fn may_expand(&mut self, symbol: Symbol, names: &Names) -> bool {
         self.binding(symbol, names) != Binding::None
@@ -122,7 +123,7 @@ impl Macros {
     #[inline(never)]
     fn bind_new_names(&mut self, symbol: Symbol, names: &Names) -> Binding {
         for new in names.symbols_from(self.bindings.len()) {
-            self.bindings.push(if predefined::is_reserved(names.text(new)) {
+            self.bindings.push(if predefined::is_reserved(names.bytes(new)) {
                 Binding::Reserved
             } else {
                 Binding::None

@@ -46,6 +46,11 @@ impl Piece {
         Token { kind: self.kind, symbol: self.symbol, span: self.span }
     }
 
+    /// The same piece at a higher address.
+    pub fn moved(self, shift: u32) -> Piece {
+        Piece { span: Span { start: self.span.start + shift, end: self.span.end + shift }, ..self }
+    }
+
     pub fn is_identifier(self) -> bool {
         self.kind == TokenKind::Identifier
     }

@@ -15,8 +15,8 @@ pub(super) enum Predefined {
 
 /// Whether a name could be that of a predefined macro.
 #[inline]
-pub(super) fn is_reserved(name: &str) -> bool {
-    matches!(name.as_bytes(), [b'G', b'L', b'_', ..] | [b'_', b'_', ..] | b"VULKAN")
+pub(super) fn is_reserved(name: &[u8]) -> bool {
+    name.first_chunk().is_some_and(|start| (start == b"GL") | (start == b"__") | (start == b"VU"))
 }
 
 impl Run<'_> {

@@ -143,7 +143,7 @@ impl<'a> Run<'a> {
 
     fn read_all(&mut self) -> Step {
         loop {
-            let piece = match self.buffers.pending.pop() {
+            let piece = match self.copy_pending_tokens() {
                 Some(piece) => piece,
                 None => self.copy_plain_tokens(),
             };
@@ -157,13 +157,31 @@ impl<'a> Run<'a> {
                     }
                     continue;
                 }
-                Role::EndOfMacro => self.buffers.macros.leave(piece.symbol),
                 Role::Directive => self.directive(piece.span)?,
                 Role::EndOfFile if self.close_file() => {}
                 Role::EndOfFile => return Ok(()),
                 _ => self.report_stray(piece),
             }
             self.check_error_count()?;
+        }
+    }
+
+    /// Copies what macros have produced to the output, and returns the first piece that needs more than that.
+    #[inline]
+    fn copy_pending_tokens(&mut self) -> Option<Piece> {
+        let Buffers { pending, macros, .. } = &mut *self.buffers;
+        loop {
+            let piece = pending.pop()?;
+            if piece.role == Role::EndOfMacro {
+                macros.leave(piece.symbol);
+            } else if piece.role != Role::Token
+                || macros.may_expand(piece.symbol, self.names)
+                || self.tokens.len() >= MOST_TOKENS
+            {
+                return Some(piece);
+            } else {
+                self.tokens.push(piece.token());
+            }
         }
     }
 
@@ -174,9 +192,7 @@ impl<'a> Run<'a> {
         let mut lexer = self.lexer;
         loop {
             let piece = lexer.next_inline(source, names);
-            let special =
-                piece.role != Role::Token || (piece.is_identifier() && macros.may_expand(piece.symbol, names));
-            if special || self.tokens.len() >= MOST_TOKENS {
+            if piece.role != Role::Token || macros.may_expand(piece.symbol, names) || self.tokens.len() >= MOST_TOKENS {
                 self.lexer = lexer;
                 return piece;
             }

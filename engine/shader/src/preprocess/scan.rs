@@ -108,10 +108,12 @@ pub(super) fn word_end(text: &[u8], mut position: usize) -> usize {
     }
 }
 
-/// Skips up to eight copies of the blank at `position`.
+/// Skips up to eight spaces and tabs, with no branch.
 #[inline(always)]
-pub(super) fn blanks_end(text: &[u8], position: usize) -> usize {
-    position + (word(text, position) ^ (EACH_BYTE * u64::from(text[position]))).trailing_zeros() as usize / 8
+pub(super) fn indent_end(text: &[u8], position: usize) -> usize {
+    let bytes = word(text, position);
+    let run = |blank: u8| (bytes ^ (EACH_BYTE * u64::from(blank))).trailing_zeros();
+    position + run(b' ').max(run(b'\t')) as usize / 8
 }
 
 /// Unlike C's, a number stops at a second dot (`1.0.xx` is a swizzle) and at the sign in `0xE+1`.
