@@ -1,0 +1,259 @@
+//! The device, and the life of its frames.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
+
+use crate::bindings::BindingsSlot;
+use crate::buffer::BufferSlot;
+use crate::driver::{Command, Driver, Object, RawSampler, RawSemaphore, Submission};
+use crate::frame::Frame;
+use crate::handle::Pool;
+use crate::pass::Binder;
+use crate::pipeline::SetLayout;
+use crate::readback::ReadbackSlot;
+use crate::texture::TextureSlot;
+use crate::tracking::Scope;
+use crate::{Capabilities, Error, Features, PassTiming, PipelineBuilder, Result, Sampler, SamplerDescription};
+
+/// How many frames the GPU may be behind the one being recorded.
+pub const FRAMES_IN_FLIGHT: usize = 2;
+
+/// A GPU, its resources, and the frame being recorded.
+///
+/// Uploads, copies and passes take effect in the order of the calls, once [`submit`](Self::submit) is called.
+/// Dropping the device waits for the GPU and frees every resource.
+pub struct Device {
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) buffers: Pool<BufferSlot>,
+    pub(crate) textures: Pool<TextureSlot>,
+    pub(crate) samplers: Pool<(RawSampler, SamplerDescription)>,
+    pub(crate) known_samplers: HashMap<SamplerDescription, Sampler>,
+    pub(crate) bindings: Pool<BindingsSlot>,
+    pub(crate) readbacks: Pool<ReadbackSlot>,
+    pub(crate) frame: Frame,
+    pub(crate) scope: Scope,
+    pub(crate) binder: Binder,
+    pub(crate) timing: bool,
+    in_flight: VecDeque<Frame>,
+    spare: Vec<Frame>,
+    timings: Vec<PassTiming>,
+    draws: u64,
+    /// After a failed submission the tracked states no longer match the GPU's, so nothing more can run.
+    failure: Option<Error>,
+}
+
+/// What the device shares with pipeline builders and swapchains.
+pub(crate) struct Shared {
+    pub driver: Arc<dyn Driver>,
+    pub capabilities: Capabilities,
+    pub layouts: Mutex<Vec<Weak<SetLayout>>>,
+    pub pipelines_built: AtomicU64,
+    /// While a swapchain's thread is in a call that can block, the last submission that it was given; else 0.
+    pub presenting: AtomicU64,
+    /// Swapchains that were dropped while the device held one of their images.
+    pub orphans: Mutex<Vec<Box<dyn Send>>>,
+}
+
+impl Shared {
+    /// Calls `finished`, which waits a little, until it holds. Gives up if a present does not return although its
+    /// frame is long drawn, as on a hidden window.
+    pub fn wait_unless_present_hangs(&self, mut finished: impl FnMut(Duration) -> bool) -> bool {
+        let mut stuck = 0;
+        while !finished(Duration::from_millis(50)) {
+            let number = self.presenting.load(Ordering::Relaxed);
+            let idle = number != 0 && self.driver.wait(number, Duration::ZERO).unwrap_or(true);
+            stuck = if idle { stuck + 1 } else { 0 };
+            if stuck == 20 {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+/// No invariant of this crate spans a call that can panic, so a poisoned lock is still good.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The objects that a driver holds, for finding leaks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ObjectCounts {
+    /// Buffers, the device's own included.
+    pub buffers: u64,
+    /// Textures.
+    pub textures: u64,
+    /// Views of textures.
+    pub views: u64,
+    /// Samplers.
+    pub samplers: u64,
+    /// Descriptor set layouts.
+    pub set_layouts: u64,
+    /// Descriptor sets, in use or kept for reuse.
+    pub sets: u64,
+    /// Pipelines.
+    pub pipelines: u64,
+    /// Bytes of memory in buffers and textures.
+    pub bytes: u64,
+    /// All objects ever made. It stands still in a steady frame.
+    pub created: u64,
+}
+
+impl Device {
+    /// A device over a driver.
+    pub fn new(driver: Arc<dyn Driver>) -> Self {
+        let shared = Shared {
+            capabilities: driver.capabilities().clone(),
+            driver,
+            layouts: Mutex::default(),
+            pipelines_built: AtomicU64::new(0),
+            presenting: AtomicU64::new(0),
+            orphans: Mutex::default(),
+        };
+        Self {
+            shared: Arc::new(shared),
+            buffers: Pool::default(),
+            textures: Pool::default(),
+            samplers: Pool::default(),
+            known_samplers: HashMap::new(),
+            bindings: Pool::default(),
+            readbacks: Pool::default(),
+            frame: Frame::new(1),
+            scope: Scope::default(),
+            binder: Binder::default(),
+            timing: false,
+            in_flight: VecDeque::with_capacity(FRAMES_IN_FLIGHT + 1),
+            spare: Vec::with_capacity(FRAMES_IN_FLIGHT + 1),
+            timings: Vec::new(),
+            draws: 0,
+            failure: None,
+        }
+    }
+
+    /// What the GPU can do.
+    #[inline]
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.shared.capabilities
+    }
+
+    /// Builds pipelines for this device, on any thread.
+    pub fn pipeline_builder(&self) -> PipelineBuilder {
+        PipelineBuilder { shared: self.shared.clone() }
+    }
+
+    /// Ends the frame and sends it to the GPU. Waits only if the GPU is [`FRAMES_IN_FLIGHT`] frames behind already.
+    pub fn submit(&mut self) -> Result<()> {
+        self.submit_signalling(None)?;
+        self.throttle()
+    }
+
+    /// Sends the frame without waiting, and returns its number. `throttle` must follow.
+    pub(crate) fn submit_signalling(&mut self, signal: Option<RawSemaphore>) -> Result<u64> {
+        let (number, slot) = (self.frame.number, self.frame.slot());
+        let submission = Submission { number, slot, list: &self.frame.list, signal };
+        if let Err(error) = self.check_alive().and_then(|()| self.shared.driver.submit(&submission)) {
+            self.frame.list.clear();
+            return Err(self.failure.insert(error).clone());
+        }
+        self.draws = self.frame.draws;
+        let mut next = if self.spare.is_empty() { Frame::new(0) } else { self.spare.remove(0) };
+        next.reopen(number + 1);
+        self.in_flight.push_back(std::mem::replace(&mut self.frame, next));
+        Ok(number)
+    }
+
+    pub(crate) fn throttle(&mut self) -> Result<()> {
+        self.wait_for(self.frame.number.saturating_sub(FRAMES_IN_FLIGHT as u64 + 1), Duration::MAX).map(drop)
+    }
+
+    /// The submission that must have finished for the open frame to be submitted without waiting.
+    pub(crate) fn gate(&self) -> u64 {
+        self.frame.number.saturating_sub(FRAMES_IN_FLIGHT as u64)
+    }
+
+    /// Submits the frame and waits until the GPU has finished everything. For tools and tests, not for frames.
+    pub fn finish(&mut self) -> Result<()> {
+        self.submit()?;
+        self.wait_for(self.frame.number - 1, Duration::MAX).map(drop)
+    }
+
+    /// Waits for a submission, and frees what it and those before it held.
+    pub(crate) fn wait_for(&mut self, number: u64, timeout: Duration) -> Result<bool> {
+        self.check_alive()?;
+        self.retire(number, timeout).inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    fn retire(&mut self, number: u64, timeout: Duration) -> Result<bool> {
+        let driver = &*self.shared.driver;
+        if self.in_flight.front().is_some_and(|frame| frame.number <= number) && !driver.wait(number, timeout)? {
+            return Ok(false);
+        }
+        while let Some(mut frame) = self.in_flight.pop_front_if(|frame| frame.number <= number) {
+            let read = frame.read_timings(driver, &mut self.timings);
+            frame.release(driver);
+            self.spare.push(frame);
+            read?;
+        }
+        Ok(true)
+    }
+
+    fn check_alive(&self) -> Result<()> {
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    /// Turns the timing of passes on or off. It stays off on a GPU without [`Features::TIMESTAMPS`].
+    pub fn set_timing(&mut self, enabled: bool) {
+        self.timing = enabled && self.capabilities().features.contains(Features::TIMESTAMPS);
+    }
+
+    /// The first 256 passes of the latest timed frame that is known to have finished, in order.
+    pub fn timings(&self) -> &[PassTiming] {
+        &self.timings
+    }
+
+    /// The draws in the frame submitted last.
+    pub fn draw_count(&self) -> u64 {
+        self.draws
+    }
+
+    /// The objects that the driver holds.
+    pub fn object_counts(&self) -> ObjectCounts {
+        self.shared.driver.object_counts()
+    }
+
+    #[inline]
+    pub(crate) fn record(&mut self, command: Command) {
+        self.frame.list.commands.push(command);
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        let mut last = std::mem::replace(&mut self.frame, Frame::new(0));
+        last.garbage.extend(self.buffers.drain().map(|slot| Object::Buffer(slot.raw)));
+        last.garbage.extend(self.samplers.drain().map(|(raw, _)| Object::Sampler(raw)));
+        self.textures.drain().for_each(|slot| slot.release(&mut last.garbage));
+        self.bindings.drain().for_each(|slot| slot.release(&mut last.retired_sets));
+        last.retired_downloads.extend(self.readbacks.drain().map(|slot| slot.buffer));
+
+        let (submitted, driver) = (last.number - 1, self.shared.driver.clone());
+        let mut frames = std::mem::take(&mut self.in_flight);
+        frames.push_back(last);
+        // A lost device runs nothing more, so an error ends the wait too.
+        let finished = self.shared.wait_unless_present_hangs(|timeout| driver.wait(submitted, timeout) != Ok(false));
+        let mut orphans = std::mem::take(&mut *lock(&self.shared.orphans));
+        let mut release = move || {
+            let _ = driver.wait(submitted, Duration::MAX);
+            frames.iter_mut().for_each(|frame| frame.release(&*driver));
+            orphans.clear();
+        };
+        if finished {
+            release();
+        } else {
+            std::thread::spawn(release);
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Checks that a pipeline's parts fit each other and the GPU.
+
+use vulkiln_shader::reflect::DataType;
+use vulkiln_shader::{Shader, Stage};
+
+use super::Entry;
+use super::vertex::columns;
+use crate::driver::{DescriptorKind, PipelineStage};
+use crate::error::ensure;
+use crate::pass::MAX_COLORS;
+use crate::{Capabilities, Error, Features, GraphicsState, Limits, Result, Topology};
+
+pub(super) fn check_shader(capabilities: &Capabilities, shader: &Shader) -> Result<()> {
+    let (reflection, stage, limits) = (shader.reflection(), shader.stage(), &capabilities.limits);
+    if let Some(&number) =
+        reflection.capabilities.iter().find(|number| !capabilities.shader_capabilities.contains(number))
+    {
+        let name = spirv::Capability::from_u32(number).map_or(number.to_string(), |known| format!("{known:?}"));
+        let gpu = &capabilities.gpu.name;
+        return Err(Error::Unsupported(format!("the {stage} shader needs {name}, which the device on {gpu} lacks")));
+    }
+    if let Some(push) = reflection.push_constants.as_ref().filter(|push| push.used) {
+        let (name, size, most) = (&push.name, push.block.size, limits.push_constant_size);
+        ensure!(size <= most, Unsupported, "push constants `{name}` take {size} bytes, but this GPU allows {most}");
+    }
+    for output in reflection.outputs.iter().filter(|_| stage != Stage::Fragment) {
+        let end = output.location.saturating_add(columns(&output.data_type).map_or(1, |(_, locations)| locations));
+        let (name, most) = (&output.name, limits.varyings);
+        ensure!(end <= most, Unsupported, "output `{name}` of the {stage} shader is past this GPU's {most} locations");
+    }
+    Ok(())
+}
+
+/// `shaders` is in the order of the pipeline.
+pub(super) fn check_stages(capabilities: &Capabilities, shaders: &[&Shader], topology: Topology) -> Result<()> {
+    let has = |stage| shaders.iter().any(|shader| shader.stage() == stage);
+    for stage in shaders.iter().map(|shader| shader.stage()) {
+        let feature = match stage {
+            Stage::Vertex | Stage::Fragment => Features::empty(),
+            Stage::TessellationControl | Stage::TessellationEvaluation => Features::TESSELLATION,
+            Stage::Geometry => Features::GEOMETRY,
+            _ => return Err(Error::Mismatch(format!("a graphics pipeline cannot run a {stage} shader"))),
+        };
+        ensure!(capabilities.features.contains(feature), Unsupported, "this GPU cannot run {stage} shaders");
+    }
+    ensure!(has(Stage::Vertex), Mismatch, "a graphics pipeline needs a vertex shader");
+    let patches = matches!(topology, Topology::Patches(_));
+    ensure!(
+        has(Stage::TessellationControl) == patches && has(Stage::TessellationEvaluation) == patches,
+        Mismatch,
+        "tessellation needs a control shader, an evaluation shader and a topology of patches, all three"
+    );
+    for pair in shaders.windows(2) {
+        ensure!(pair[0].stage() != pair[1].stage(), Mismatch, "there are two {} shaders", pair[0].stage());
+        //FEEDS
+    }
+    Ok(())
+}
+
+pub(super) fn check_raster(capabilities: &Capabilities, state: &GraphicsState) -> Result<()> {
+    let (raster, limits) = (&state.raster, &capabilities.limits);
+    let adjacency = matches!(raster.topology, Topology::LinesWithAdjacency | Topology::TrianglesWithAdjacency);
+    for (wanted, feature, what) in [
+        (raster.wireframe, Features::WIREFRAME, "draw wireframes"),
+        (raster.depth_clamp, Features::DEPTH_CLAMP, "clamp depth"),
+        (adjacency, Features::GEOMETRY, "draw primitives with adjacency"),
+    ] {
+        ensure!(!wanted || capabilities.features.contains(feature), Unsupported, "this GPU cannot {what}");
+    }
+    if let Topology::Patches(points) = raster.topology {
+        let most = limits.patch_size;
+        ensure!(
+            (1..=most).contains(&points),
+            Unsupported,
+            "patches have {points} points, but this GPU allows 1 to {most}"
+        );
+    }
+    let most = limits.color_targets.min(MAX_COLORS as u32);
+    ensure!(state.colors.len() <= most as usize, Unsupported, "this GPU allows {most} colour targets");
+    ensure!(!state.colors.is_empty() || raster.depth_format.is_some(), Misuse, "there is no colour or depth target");
+    let colors = state.colors.iter().map(|&(format, blend)| (format, false, blend.is_enabled()));
+    for (format, depth, blended) in colors.chain(raster.depth_format.map(|format| (format, true, false))) {
+        let (support, samples) = (capabilities.format(format), raster.samples);
+        ensure!(
+            format.has_depth() == depth,
+            Misuse,
+            "{format:?} cannot be a {} target",
+            if depth { "depth" } else { "colour" }
+        );
+        ensure!(
+            support.target && support.samples(samples),
+            Unsupported,
+            "this GPU cannot render {format:?} with {samples} samples"
+        );
+        ensure!(support.blend || !blended, Unsupported, "this GPU cannot blend {format:?}");
+    }
+    let has_stencil = raster.depth_format.is_some_and(|format| format.has_stencil());
+    ensure!(raster.stencil.is_none() || has_stencil, Misuse, "a stencil test needs a depth target with stencil");
+    Ok(())
+}
+
+/// Returns the channels that the fragment shader writes, as a mask for each target.
+pub(super) fn check_outputs(fragment: Option<&Shader>, state: &GraphicsState) -> Result<[u8; MAX_COLORS]> {
+    let mut written = [0; MAX_COLORS];
+    for output in fragment.iter().flat_map(|shader| &shader.reflection().outputs).filter(|output| output.used) {
+        let Some((scalar, locations)) = columns(&output.data_type) else { continue };
+        let mut element = &output.data_type;
+        while let DataType::Array { element: inner, .. } = element {
+            element = inner;
+        }
+        let channels = if let DataType::Vector(_, count) = element { *count } else { 1 };
+        let targets = state.colors.iter().zip(&mut written).skip(output.location as usize).take(locations as usize);
+        for ((format, _), written) in targets {
+            let name = &output.name;
+            ensure!(
+                format.suits(scalar),
+                Mismatch,
+                "fragment output `{name}` is made of {scalar:?}, but its target is {format:?}"
+            );
+            *written |= ((1 << channels) - 1) << output.component;
+        }
+    }
+    let has_alpha = fragment.is_some_and(|shader| {
+        shader.reflection().outputs.iter().any(|output| {
+            output.location == 0 && !matches!(output.data_type, DataType::Scalar(_) | DataType::Vector(_, 2 | 3))
+        })
+    });
+    ensure!(
+        has_alpha || !state.raster.alpha_to_coverage,
+        Mismatch,
+        "alpha to coverage needs an alpha in fragment output 0"
+    );
+    Ok(written)
+}
+
+pub(super) fn check_workgroup(limits: &Limits, size: [u32; 3]) -> Result<()> {
+    let (most, invocations) = (limits.workgroup_size, limits.workgroup_invocations);
+    ensure!(
+        (0..3).all(|axis| (1..=most[axis]).contains(&size[axis]))
+            && size.iter().fold(1u32, |product, &side| product.saturating_mul(side)) <= invocations,
+        Unsupported,
+        "the workgroup is {size:?}, but this GPU allows {most:?} and {invocations} invocations in all"
+    );
+    Ok(())
+}
+
+pub(super) fn check_resource_counts(limits: &Limits, stages: &[PipelineStage<'_>], sets: &[Vec<Entry>]) -> Result<()> {
+    use DescriptorKind::*;
+    let classes: [(&[DescriptorKind], u32, &str); 5] = [
+        (&[UniformBuffer], limits.stage_uniform_buffers, "uniform blocks"),
+        (&[StorageBuffer], limits.stage_storage_buffers, "buffer blocks"),
+        (&[CombinedImageSampler, SampledImage], limits.stage_textures, "textures"),
+        (&[CombinedImageSampler, Sampler], limits.stage_samplers, "samplers"),
+        (&[StorageImage], limits.stage_storage_images, "storage images"),
+    ];
+    for stage in stages {
+        let slots = sets.iter().flatten().map(|entry| entry.slot).filter(|slot| slot.stages.contains(stage.stage));
+        for (kinds, most, what) in classes {
+            let count: u64 =
+                slots.clone().filter(|slot| kinds.contains(&slot.kind)).map(|slot| u64::from(slot.count)).sum();
+            let stage = stage.shader.stage();
+            ensure!(
+                count <= most.into(),
+                Unsupported,
+                "the {stage} shader uses {count} {what}, but this GPU allows {most}"
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,91 @@
+//! Reading buffers and textures back to the CPU.
+
+use std::time::Duration;
+
+use crate::buffer::RawRange;
+use crate::driver::{Barrier, Command, Direction, HostBuffer, Uses};
+use crate::handle::{Key, stale};
+use crate::tracking::Use;
+use crate::{BufferSlice, BufferUsage, Device, Result, TextureView};
+
+/// A read that is on its way. It ends when its bytes are taken, or when it is cancelled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct Readback(Key);
+
+pub(crate) struct ReadbackSlot {
+    pub buffer: Box<dyn HostBuffer>,
+    size: usize,
+    submission: u64,
+}
+
+impl Device {
+    /// Submits the frame, waits for it, and returns a buffer's contents as values of `T`.
+    pub fn read_buffer<T: bytemuck::Pod>(&mut self, slice: impl Into<BufferSlice>) -> Result<Vec<T>> {
+        let readback = self.request_buffer(slice)?;
+        Ok(bytemuck::pod_collect_to_vec(&self.wait_readback(readback)?))
+    }
+
+    /// Submits the frame, waits for it, and returns the view's first mip, tightly packed and without stencil.
+    pub fn read_texture(&mut self, view: impl Into<TextureView>) -> Result<Vec<u8>> {
+        let readback = self.request_texture(view)?;
+        self.wait_readback(readback)
+    }
+
+    /// Starts reading a buffer as it is at this point of the frame.
+    pub fn request_buffer(&mut self, slice: impl Into<BufferSlice>) -> Result<Readback> {
+        let source = self.resolve_slice(slice.into(), BufferUsage::empty())?;
+        let used = source.tracked.map(|buffer| Use::Buffer(buffer, Uses::COPY_FROM));
+        self.request(source.range.size, used.as_slice(), |device, to| device.record_copy(source.range, to))
+    }
+
+    /// Starts reading a view's first mip as it is at this point of the frame.
+    pub fn request_texture(&mut self, view: impl Into<TextureView>) -> Result<Readback> {
+        let view = view.into();
+        let region = self.region(view)?;
+        self.request(region.bytes(), &[Use::Texture(view.texture, region.range, Uses::COPY_FROM)], |device, to| {
+            let region = device.add_region(region);
+            device.record(Command::CopyTextureToBuffer { buffer: to.buffer, offset: 0, region });
+        })
+    }
+
+    fn request(&mut self, size: u64, uses: &[Use], copy: impl FnOnce(&mut Self, RawRange)) -> Result<Readback> {
+        let buffer = self.shared.driver.create_host_buffer(size.max(4), Direction::Download)?;
+        self.barrier_for(uses)?;
+        copy(self, RawRange { buffer: buffer.raw(), offset: 0, size });
+        let list = &mut self.frame.list;
+        list.commands.push(Command::Barrier(list.barriers.len() as u32));
+        list.barriers.push(Barrier { before: Uses::COPY_TO, after: Uses::HOST_READ, textures: 0..0 });
+        Ok(Readback(self.readbacks.insert(ReadbackSlot { buffer, size: size as usize, submission: self.frame.number })))
+    }
+
+    /// The bytes, if their frame has been submitted and has finished. Never waits.
+    pub fn poll_readback(&mut self, readback: Readback) -> Result<Option<Vec<u8>>> {
+        let submission = self.submission_of(readback)?;
+        let finished = submission < self.frame.number && self.wait_for(submission, Duration::ZERO)?;
+        Ok(finished.then(|| self.take_bytes(readback)))
+    }
+
+    /// Waits for the bytes, submitting their frame if need be.
+    pub fn wait_readback(&mut self, readback: Readback) -> Result<Vec<u8>> {
+        let submission = self.submission_of(readback)?;
+        if submission == self.frame.number {
+            self.submit()?;
+        }
+        while !self.wait_for(submission, Duration::MAX)? {}
+        Ok(self.take_bytes(readback))
+    }
+
+    /// Gives up a read whose bytes are no longer wanted.
+    pub fn cancel_readback(&mut self, readback: Readback) {
+        self.frame.retired_downloads.extend(self.readbacks.remove(readback.0).map(|slot| slot.buffer));
+    }
+
+    fn submission_of(&self, readback: Readback) -> Result<u64> {
+        Ok(self.readbacks.get(readback.0).ok_or_else(|| stale("readback"))?.submission)
+    }
+
+    fn take_bytes(&mut self, readback: Readback) -> Vec<u8> {
+        self.readbacks.remove(readback.0).map(|mut slot| slot.buffer.bytes()[..slot.size].to_vec()).unwrap_or_default()
+    }
+}
