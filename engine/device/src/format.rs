@@ -149,6 +149,16 @@ impl Format {
         self.row().class == Class::Srgb
     }
 
+    /// The UNORM twin of an sRGB format; any other format itself.
+    pub fn linear(self) -> Format {
+        match self {
+            Format::Rgba8Srgb => Format::Rgba8Unorm,
+            // The table lists each of the others right after its twin.
+            _ if self.is_srgb() => Format::ALL[self as usize - 1],
+            _ => self,
+        }
+    }
+
     /// Whether it holds depth.
     pub fn has_depth(self) -> bool {
         matches!(self.row().class, Class::Depth | Class::DepthStencil)

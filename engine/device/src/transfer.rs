@@ -122,7 +122,8 @@ impl Device {
         Ok(())
     }
 
-    /// Copies the first mip of one view to that of another with the same size and format.
+    /// Copies the first mip of one view to that of another with the same size and format, bit for bit.
+    /// An sRGB format and its UNORM twin count as the same.
     pub fn copy_texture(&mut self, from: impl Into<TextureView>, to: impl Into<TextureView>) -> Result<()> {
         self.copy_between(from.into(), to.into(), None)
     }
@@ -167,7 +168,8 @@ impl Device {
                 "this GPU cannot blit {names}, whose formats are {formats:?}"
             );
         } else {
-            ensure!(alike && source.size == target.size, Misuse, "a copy {names} needs the same size and format");
+            let same_bits = formats[0].linear() == formats[1].linear();
+            ensure!(same_bits && source.size == target.size, Misuse, "a copy {names} needs the same size and format");
         }
         self.barrier_for(&[
             Use::Texture(from.texture, source.range, Uses::COPY_FROM),

@@ -167,6 +167,11 @@ bitflags::bitflags! {
 }
 
 impl Uses {
+    pub const VERTEX: Uses =
+        Uses::UNIFORM_VERTEX.union(Uses::SAMPLED_VERTEX).union(Uses::LOAD_VERTEX).union(Uses::STORE_VERTEX);
+    pub const FRAGMENT: Uses = Uses::from_bits_retain(Uses::VERTEX.bits() << 1);
+    pub const COMPUTE: Uses = Uses::from_bits_retain(Uses::VERTEX.bits() << 2);
+    pub const UNIFORM: Uses = Uses::UNIFORM_VERTEX.union(Uses::UNIFORM_FRAGMENT).union(Uses::UNIFORM_COMPUTE);
     pub const SAMPLED: Uses = Uses::SAMPLED_VERTEX.union(Uses::SAMPLED_FRAGMENT).union(Uses::SAMPLED_COMPUTE);
     pub const LOAD: Uses = Uses::LOAD_VERTEX.union(Uses::LOAD_FRAGMENT).union(Uses::LOAD_COMPUTE);
     pub const STORE: Uses = Uses::STORE_VERTEX.union(Uses::STORE_FRAGMENT).union(Uses::STORE_COMPUTE);

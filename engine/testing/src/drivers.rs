@@ -1,0 +1,100 @@
+//! The software drivers, and the environment that makes a process use one.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fmt, fs};
+
+use tempfile::TempDir;
+
+use crate::tools_prefix;
+
+/// What each message of the validation layer starts with, on standard error.
+pub const VALIDATION_PREFIX: &str = "Vulkan validation:";
+
+/// The drivers that tests run on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DriverKind {
+    /// The system's lavapipe, with the system's validation layer. It can draw to X11 and Wayland.
+    Lavapipe,
+    /// conda-forge's lavapipe, which has mesh shaders and ray tracing, with the newer validation layer.
+    NewLavapipe,
+    /// Chromium's SwiftShader, with the newer validation layer where that is installed.
+    SwiftShader,
+}
+
+impl DriverKind {
+    /// All of them, the default first.
+    pub const ALL: [DriverKind; 3] = [DriverKind::Lavapipe, DriverKind::NewLavapipe, DriverKind::SwiftShader];
+
+    /// The driver, if it is installed.
+    pub fn find(self) -> Option<TestDriver> {
+        let (folders, start) = match self {
+            DriverKind::Lavapipe => (vec!["/usr/share/vulkan/icd.d".into()], "lvp_icd"),
+            DriverKind::NewLavapipe => (vec![tools_prefix()?.join("share/vulkan/icd.d")], "lvp_icd"),
+            DriverKind::SwiftShader => (
+                ["/usr/lib/chromium", "/usr/lib64/chromium-browser", "/opt/google/chrome"].map(PathBuf::from).into(),
+                "vk_swiftshader_icd",
+            ),
+        };
+        let names = [format!("{start}.{}.json", std::env::consts::ARCH), format!("{start}.json")];
+        let mut manifests = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+        let driver = TestDriver { kind: self, manifest: manifests.find(|manifest| manifest.is_file())?, layer: None };
+        Some(if self == DriverKind::Lavapipe { driver } else { driver.with_newer_layer() })
+    }
+}
+
+impl fmt::Display for DriverKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(["the system's lavapipe", "conda-forge's lavapipe", "SwiftShader"][*self as usize])
+    }
+}
+
+/// The installed drivers. The test is [left out](crate::leave_out) for each that is missing.
+pub fn drivers() -> Vec<TestDriver> {
+    let find = |kind: DriverKind| {
+        let driver = kind.find();
+        if driver.is_none() {
+            crate::leave_out(&format!("{kind} is not installed"));
+        }
+        driver
+    };
+    DriverKind::ALL.into_iter().filter_map(find).collect()
+}
+
+/// An installed driver. Keep it until the processes that it configured have ended.
+#[derive(Debug)]
+pub struct TestDriver {
+    /// Which it is.
+    pub kind: DriverKind,
+    manifest: PathBuf,
+    layer: Option<TempDir>,
+}
+
+impl TestDriver {
+    /// Uses conda-forge's validation layer, if it is installed. Only that one knows the recent rules for swapchains.
+    pub fn with_newer_layer(self) -> Self {
+        Self { layer: tools_prefix().and_then(|prefix| layer_folder(&prefix)), ..self }
+    }
+
+    /// Makes a process see only this driver, with validation on.
+    pub fn configure<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        if let Some(folder) = &self.layer {
+            command.env("VK_LAYER_PATH", folder.path());
+        }
+        command.env("VK_DRIVER_FILES", &self.manifest).env("VK_ICD_FILENAMES", &self.manifest);
+        command.env("VULKILN_VALIDATION", "1").env_remove("VULKILN_GPU")
+    }
+}
+
+/// The layer's manifest names its library without a folder, which would find the system's. Putting the prefix on the
+/// library path would replace other libraries too, so this writes a manifest with the whole path.
+fn layer_folder(prefix: &Path) -> Option<TempDir> {
+    const FILE: &str = "VkLayer_khronos_validation.json";
+    let text = fs::read(prefix.join("share/vulkan/explicit_layer.d").join(FILE)).ok()?;
+    let mut manifest: serde_json::Value = serde_json::from_slice(&text).ok()?;
+    let library = &mut manifest["layer"]["library_path"];
+    *library = std::path::absolute(prefix.join("lib").join(library.as_str()?)).ok()?.to_str()?.into();
+    let folder = TempDir::new().ok()?;
+    fs::write(folder.path().join(FILE), manifest.to_string()).ok()?;
+    Some(folder)
+}

@@ -1,0 +1,245 @@
+//! The device's driver, on Vulkan.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use ash::vk::{self, Handle};
+use vulkiln_device::driver::*;
+use vulkiln_device::{BufferUsage, Capabilities, Filter, ObjectCounts, Result, SamplerDescription, TextureInfo};
+
+use crate::cache::PipelineCache;
+use crate::context::{Context, Counted};
+use crate::convert::{self, Check};
+use crate::descriptors::{self, Descriptors};
+use crate::encode::Encoder;
+use crate::memory::MappedBuffer;
+use crate::queue::Batch;
+use crate::{lock, pipeline};
+
+pub(crate) struct VulkanDriver {
+    context: Arc<Context>,
+    descriptors: Descriptors,
+    cache: PipelineCache,
+    /// Its value is the number of the last finished submission.
+    timeline: vk::Semaphore,
+    /// Has only the range of push constants that all layouts share, so they can be pushed before a pipeline is bound.
+    push_layout: vk::PipelineLayout,
+    slots: [Slot; SLOTS],
+    /// Reused between submissions; its lock also guards the slots' command pools.
+    barriers: Mutex<Vec<vk::ImageMemoryBarrier2<'static>>>,
+}
+
+#[derive(Default)]
+struct Slot {
+    pool: vk::CommandPool,
+    commands: vk::CommandBuffer,
+    queries: vk::QueryPool,
+}
+
+impl VulkanDriver {
+    pub fn new(context: Arc<Context>) -> Result<Self> {
+        // Destroying a null handle does nothing, so `drop` can clean up after a failure at any step.
+        let mut driver = Self {
+            cache: PipelineCache::new(&context)?,
+            context,
+            descriptors: Descriptors::default(),
+            timeline: vk::Semaphore::null(),
+            push_layout: vk::PipelineLayout::null(),
+            slots: Default::default(),
+            barriers: Mutex::default(),
+        };
+        driver.push_layout = pipeline::create_layout(&driver.context, &[])?;
+        let device = &driver.context.device;
+        let mut timeline = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let pool = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+            .queue_family_index(driver.context.queues.families[0]);
+        let queries =
+            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(MAX_TIMESTAMPS);
+        // SAFETY: timeline semaphores are enabled, and the family is one of the device's.
+        unsafe {
+            driver.timeline =
+                device.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut timeline), None).check()?;
+            for slot in &mut driver.slots {
+                slot.pool = device.create_command_pool(&pool, None).check()?;
+                let one = vk::CommandBufferAllocateInfo::default().command_pool(slot.pool).command_buffer_count(1);
+                slot.commands = device.allocate_command_buffers(&one).check()?[0];
+                slot.queries = device.create_query_pool(&queries, None).check()?;
+            }
+        }
+        Ok(driver)
+    }
+}
+
+impl Context {
+    pub fn create_view(&self, name: &str, image: vk::Image, view: &ViewDescription) -> Result<vk::ImageView> {
+        let info = vk::ImageViewCreateInfo::default()
+            .image(image)
+            .view_type(convert::view_type(view.kind))
+            .format(convert::format(view.format))
+            .subresource_range(convert::subresources(view.range, view.format, view.stencil));
+        // SAFETY: by the device's contract the view fits the image.
+        let view = unsafe { self.device.create_image_view(&info, None) }.check()?;
+        self.name(view, name);
+        self.counts.add(Counted::View);
+        Ok(view)
+    }
+
+    pub fn destroy_view(&self, view: vk::ImageView) {
+        // SAFETY: by the device's contract the GPU has finished with it.
+        unsafe { self.device.destroy_image_view(view, None) };
+        self.counts.remove(Counted::View, 1);
+    }
+}
+
+impl Driver for VulkanDriver {
+    fn capabilities(&self) -> &Capabilities {
+        &self.context.capabilities
+    }
+
+    fn create_buffer(&self, name: &str, size: u64, usage: BufferUsage) -> Result<RawBuffer> {
+        Ok(RawBuffer(self.context.create_buffer(name, size, usage)?.as_raw()))
+    }
+
+    fn create_host_buffer(&self, size: u64, direction: Direction) -> Result<Box<dyn HostBuffer>> {
+        Ok(Box::new(MappedBuffer::new(self.context.clone(), size, direction)?))
+    }
+
+    fn create_texture(&self, name: &str, info: &TextureInfo) -> Result<RawTexture> {
+        Ok(RawTexture(self.context.create_image(name, info)?.as_raw()))
+    }
+
+    fn create_view(&self, name: &str, texture: RawTexture, description: &ViewDescription) -> Result<RawView> {
+        Ok(RawView(self.context.create_view(name, vk::Image::from_raw(texture.0), description)?.as_raw()))
+    }
+
+    fn create_sampler(&self, sampler: &SamplerDescription) -> Result<RawSampler> {
+        let [u, v, w] = sampler.wrap.map(convert::wrap);
+        let (white, black) = (vk::BorderColor::FLOAT_OPAQUE_WHITE, vk::BorderColor::FLOAT_TRANSPARENT_BLACK);
+        let info = vk::SamplerCreateInfo::default()
+            .mag_filter(convert::filter(sampler.magnify))
+            .min_filter(convert::filter(sampler.minify))
+            .mipmap_mode(convert::mip_filter(sampler.mip.unwrap_or(Filter::Nearest)))
+            // A quarter rounds to the first mip, yet still tells minifying from magnifying.
+            .max_lod(if sampler.mip.is_some() { vk::LOD_CLAMP_NONE } else { 0.25 })
+            .address_mode_u(u)
+            .address_mode_v(v)
+            .address_mode_w(w)
+            .border_color(if sampler.white_border { white } else { black })
+            .anisotropy_enable(sampler.anisotropy > 1)
+            .max_anisotropy(sampler.anisotropy as f32)
+            .compare_enable(sampler.compare.is_some())
+            .compare_op(sampler.compare.map(convert::compare).unwrap_or_default());
+        // SAFETY: by the device's contract the anisotropy and the number of samplers are within the limits.
+        let sampler = unsafe { self.context.device.create_sampler(&info, None) }.check()?;
+        self.context.counts.add(Counted::Sampler);
+        Ok(RawSampler(sampler.as_raw()))
+    }
+
+    fn create_set_layout(&self, entries: &[SetEntry]) -> Result<RawSetLayout> {
+        Ok(RawSetLayout(self.descriptors.create_layout(&self.context, entries)?.as_raw()))
+    }
+
+    fn create_set(&self, layout: RawSetLayout) -> Result<RawSet> {
+        Ok(RawSet(self.descriptors.create_set(&self.context, Handle::from_raw(layout.0))?.as_raw()))
+    }
+
+    fn write_set(&self, set: RawSet, descriptors: &[Descriptor]) {
+        descriptors::write_set(&self.context.device, Handle::from_raw(set.0), descriptors);
+    }
+
+    fn create_pipeline(&self, description: &PipelineDescription<'_>) -> Result<RawPipeline> {
+        self.cache.with(|cache| pipeline::create(&self.context, cache, description))
+    }
+
+    fn destroy(&self, object: Object) {
+        let context = &self.context;
+        match object {
+            Object::Buffer(raw) => context.destroy_buffer(Handle::from_raw(raw.0)),
+            Object::Texture(raw) => context.destroy_image(Handle::from_raw(raw.0)),
+            Object::View(raw) => context.destroy_view(Handle::from_raw(raw.0)),
+            Object::SetLayout(raw) => self.descriptors.destroy_layout(context, Handle::from_raw(raw.0)),
+            Object::Pipeline(raw) => pipeline::destroy(context, raw),
+            Object::Sampler(raw) => {
+                // SAFETY: by the device's contract the GPU has finished with it.
+                unsafe { context.device.destroy_sampler(Handle::from_raw(raw.0), None) };
+                context.counts.remove(Counted::Sampler, 1);
+            }
+        }
+    }
+
+    fn submit(&self, submission: &Submission<'_>) -> Result<()> {
+        let (device, &Slot { pool, commands, queries }) = (&self.context.device, &self.slots[submission.slot]);
+        let mut barriers = lock(&self.barriers);
+        let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: by the device's contract the slot's last submission has finished and the list is valid, and the lock
+        // keeps other threads off the pool.
+        unsafe {
+            device.reset_command_pool(pool, vk::CommandPoolResetFlags::empty()).check()?;
+            device.begin_command_buffer(commands, &once).check()?;
+            Encoder::new(&self.context, commands, queries, self.push_layout, submission.list).encode(&mut barriers);
+            device.end_command_buffer(commands).check()?;
+        }
+        let signal = submission.signal.map(|raw| Handle::from_raw(raw.0));
+        self.context
+            .queues
+            .submit(device, Batch { commands, timeline: self.timeline, number: submission.number, signal })
+    }
+
+    fn wait(&self, number: u64, timeout: Duration) -> Result<bool> {
+        let (semaphores, values, started) = ([self.timeline], [number], Instant::now());
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // In slices, since a submission that is made late can fail and so never finish.
+        loop {
+            self.context.queues.check()?;
+            let slice = timeout.saturating_sub(started.elapsed()).min(Duration::from_millis(100));
+            // SAFETY: the semaphore is alive, and the host may wait for a value whose signal is not yet submitted.
+            match unsafe { self.context.device.wait_semaphores(&info, slice.as_nanos() as u64) } {
+                Err(vk::Result::TIMEOUT) if started.elapsed() >= timeout => return Ok(false),
+                Err(vk::Result::TIMEOUT) => {}
+                other => return other.check().map(|()| true),
+            }
+        }
+    }
+
+    fn read_timestamps(&self, slot: usize, nanoseconds: &mut [u64]) -> Result<()> {
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+        // SAFETY: by the device's contract a finished submission wrote these queries.
+        unsafe { self.context.device.get_query_pool_results(self.slots[slot].queries, 0, nanoseconds, flags) }
+            .check()?;
+        // The counter may have fewer than 64 bits, and may wrap within a frame.
+        let (first, mask) = (nanoseconds[0], u64::MAX >> (u64::BITS - self.context.timestamp_bits));
+        for time in nanoseconds {
+            *time = ((time.wrapping_sub(first) & mask) as f64 * f64::from(self.context.timestamp_period)) as u64;
+        }
+        Ok(())
+    }
+
+    fn pipeline_cache(&self) -> Result<Vec<u8>> {
+        self.cache.save(&self.context)
+    }
+
+    fn load_pipeline_cache(&self, data: &[u8]) -> Result<bool> {
+        self.cache.load(&self.context, data)
+    }
+
+    fn object_counts(&self) -> ObjectCounts {
+        self.context.counts.read(lock(&self.context.memory).bytes)
+    }
+}
+
+impl Drop for VulkanDriver {
+    fn drop(&mut self) {
+        let device = &self.context.device;
+        // SAFETY: by the device's contract every submission has finished.
+        unsafe {
+            for slot in &self.slots {
+                device.destroy_command_pool(slot.pool, None);
+                device.destroy_query_pool(slot.queries, None);
+            }
+            device.destroy_semaphore(self.timeline, None);
+            device.destroy_pipeline_layout(self.push_layout, None);
+            self.cache.with(|cache| device.destroy_pipeline_cache(cache, None));
+        }
+    }
+}
