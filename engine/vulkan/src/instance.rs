@@ -48,7 +48,8 @@ impl Instance {
         let mut enable = |name: &'static CStr| lists(&offered, name).then(|| extensions.push(name)).is_some();
         let has_debug_utils = enable(ext::debug_utils::NAME);
         let portability = enable(khr::portability_enumeration::NAME);
-        let has_settings = validate && enable(ext::layer_settings::NAME);
+        // The layer reads these either way, and a loader older than the extension refuses to enable it.
+        let has_settings = validate && lists(&offered, ext::layer_settings::NAME);
         let has_features = validate && !has_settings && enable(ext::validation_features::NAME);
 
         let application = vk::ApplicationInfo::default().engine_name(c"Vulkiln").api_version(vk::API_VERSION_1_3);
