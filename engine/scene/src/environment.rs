@@ -47,7 +47,7 @@ impl Default for Environment {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sky {
-    /// The direction to the sun. The scene's first directional light, if it has one, takes its place.
+    /// The direction to the sun. A scene's own directional light takes its place, and the sky is as bright as that.
     pub sun_direction: Vec3,
     /// A factor on the radiance of the sky and of its sun.
     pub intensity: f32,

@@ -162,7 +162,7 @@ pub enum Shading {
     /// glTF's older model: `base_color` is the diffuse colour, `specular_color` the reflectance head on, and
     /// `roughness` one minus the glossiness.
     SpecularGlossiness,
-    /// The base colour, whatever the light and exposure.
+    /// The base colour, whatever the light.
     Unlit,
 }
 

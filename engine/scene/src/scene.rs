@@ -57,9 +57,9 @@ impl Revision {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Revisions {
-    /// Something was added, or another variant chosen.
+    /// Something was added.
     pub structure: Revision,
-    /// A material was edited.
+    /// A material was edited, or another variant chosen.
     pub materials: Revision,
     /// A node moved, or its morph weights changed.
     pub pose: Revision,
@@ -174,7 +174,7 @@ impl Scene {
     /// Chooses a variant, or with `None` each primitive's own material.
     pub fn set_variant(&mut self, variant: Option<VariantId>) {
         self.variant = variant;
-        self.revisions.structure = Revision::next();
+        self.revisions.materials = Revision::next();
     }
 
     /// The caller must then pass the node to `update_world`.

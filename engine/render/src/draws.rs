@@ -1,0 +1,160 @@
+//! From the objects in view to draw calls.
+
+use std::ops::Range;
+
+use vulkiln_device::{Cull, FrontFace, IndexFormat, Pipeline, RenderPass};
+
+use crate::context::Context;
+use crate::resident::{Batch, Resident};
+use crate::variants::{MaterialFeatures, MeshPass, Variants};
+use crate::view::View;
+
+/// What one pass draws. Its vectors are kept from frame to frame.
+#[derive(Default)]
+pub(crate) struct Draws {
+    /// For each of the scene's surfaces, its pipeline if it is in the pass and built.
+    pipelines: Vec<Option<Pipeline>>,
+    pass: Option<MeshPass>,
+    /// The object of each instance.
+    objects: Vec<u32>,
+    draws: Vec<Draw>,
+    /// The depth, batch and object of what must be drawn in order.
+    see_through: Vec<(f32, usize, u32)>,
+}
+
+struct Draw {
+    batch: usize,
+    mirrored: bool,
+    instances: Range<u32>,
+}
+
+impl Draws {
+    /// Fetches the pipelines of a pass, and says whether any differs from the last time.
+    pub fn set_pass(
+        &mut self,
+        context: &mut Context,
+        variants: &mut Variants,
+        scene: &Resident,
+        pass: MeshPass,
+    ) -> bool {
+        let mut changed = false;
+        self.pass = Some(pass);
+        self.pipelines.resize(scene.surfaces.len(), None);
+        for (slot, &surface) in self.pipelines.iter_mut().zip(&scene.surfaces) {
+            let wanted = surface.is_in(pass);
+            let pipeline = if wanted { variants.get(context.pipelines, surface, pass) } else { None };
+            context.complete &= pipeline.is_some() == wanted;
+            if slot.as_ref() != pipeline {
+                (*slot, changed) = (pipeline.cloned(), true);
+            }
+        }
+        changed
+    }
+
+    /// Lists what is in view: one instanced draw for each batch, and then what is see-through, from back to front.
+    pub fn gather(&mut self, scene: &Resident, view: &View) {
+        self.objects.clear();
+        self.draws.clear();
+        for &index in &scene.order {
+            let batch = &scene.batches[index];
+            if self.pipelines[batch.surface].is_none() {
+                continue;
+            }
+            let visible = batch.objects.clone().filter(|&object| view.may_see(scene.objects.bounds(object)));
+            if self.pass != Some(MeshPass::Shadow) && !scene.surfaces[batch.surface].is_opaque() {
+                let depth = |object| view.depth_of(scene.objects.bounds(object).center());
+                self.see_through.extend(visible.map(|object| (depth(object), index, object)));
+                continue;
+            }
+            let start = self.objects.len();
+            self.objects.extend(visible);
+            self.objects[start..].sort_unstable_by_key(|&object| (scene.objects.is_mirrored(object), object));
+            for instance in start..self.objects.len() {
+                self.add(index, scene.objects.is_mirrored(self.objects[instance]), instance);
+            }
+        }
+        self.see_through.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.2.cmp(&b.2)));
+    }
+
+    fn add(&mut self, batch: usize, mirrored: bool, instance: usize) {
+        let instance = instance as u32;
+        match self.draws.last_mut() {
+            Some(last) if last.batch == batch && last.mirrored == mirrored => last.instances.end = instance + 1,
+            _ => self.draws.push(Draw { batch, mirrored, instances: instance..instance + 1 }),
+        }
+    }
+
+    /// Appends what is see-through, and returns the draws that come before it, before the first glass, and after.
+    pub fn add_see_through(&mut self, scene: &Resident) -> [Range<usize>; 3] {
+        let (opaque, mut first_glass) = (self.draws.len(), None);
+        for (_, batch, object) in self.see_through.drain(..) {
+            if scene.surfaces[scene.batches[batch].surface].features.contains(MaterialFeatures::TRANSMISSION) {
+                first_glass.get_or_insert(self.draws.len());
+            }
+            let instance = self.objects.len() as u32;
+            self.objects.push(object);
+            self.draws.push(Draw {
+                batch,
+                mirrored: scene.objects.is_mirrored(object),
+                instances: instance..instance + 1,
+            });
+        }
+        let first_glass = first_glass.unwrap_or(self.draws.len());
+        [0..opaque, opaque..first_glass, first_glass..self.draws.len()]
+    }
+
+    pub fn record_all(&self, pass: &mut RenderPass<'_>, scene: &Resident, view: &View) {
+        self.record(pass, scene, view, 0..self.draws.len());
+    }
+
+    pub fn record(&self, pass: &mut RenderPass<'_>, scene: &Resident, view: &View, range: Range<usize>) {
+        let (Some(objects), false) = (scene.objects.buffer(), range.is_empty()) else { return };
+        // If this fails, the pass reports it.
+        let Ok(instances) = pass.transient(&self.objects[..]) else { return };
+        pass.set_data("view", &view.block);
+        pass.set("Objects", objects);
+        pass.set_vertex_buffer(0, instances);
+        let mut bound: Option<&Batch> = None;
+        for draw in &self.draws[range] {
+            let batch = &scene.batches[draw.batch];
+            let Some(pipeline) = &self.pipelines[batch.surface] else { continue };
+            if bound.is_none_or(|bound| bound.surface != batch.surface) {
+                pass.set_pipeline(pipeline);
+            }
+            self.bind_batch(pass, batch, bound.replace(batch));
+            pass.set_front_face(if draw.mirrored { FrontFace::Clockwise } else { FrontFace::CounterClockwise });
+            for &cull in self.sides(scene.surfaces[batch.surface].features) {
+                pass.set_cull(cull);
+                pass.draw_indexed(batch.mesh.indices.clone(), batch.vertices().base, draw.instances.clone());
+            }
+        }
+    }
+
+    fn bind_batch(&self, pass: &mut RenderPass<'_>, batch: &Batch, bound: Option<&Batch>) {
+        if let Some(material) = batch.material.filter(|_| bound.is_none_or(|bound| bound.material != batch.material)) {
+            pass.bind(1, material);
+        }
+        if bound.is_none_or(|bound| bound.mesh.buffer != batch.mesh.buffer) {
+            pass.set_index_buffer(batch.mesh.buffer, IndexFormat::U32);
+        }
+        let vertices = batch.vertices();
+        if bound.is_none_or(|bound| bound.vertices().current != vertices.current) {
+            pass.set_vertex_buffer(1, vertices.current);
+            if self.pass == Some(MeshPass::Depth { motion: true }) {
+                pass.set_vertex_buffer(2, vertices.previous);
+            }
+        }
+    }
+
+    /// The faces to leave out in each draw of an object.
+    fn sides(&self, features: MaterialFeatures) -> &'static [Cull] {
+        match (features.contains(MaterialFeatures::DOUBLE_SIDED), features.contains(MaterialFeatures::ALPHA_BLEND)) {
+            // An open mesh blocks light from either side.
+            _ if self.pass == Some(MeshPass::Shadow) => &[Cull::None],
+            // The far side first, so that the near one is blended over it.
+            (true, true) => &[Cull::Front, Cull::Back],
+            (true, false) => &[Cull::None],
+            (false, _) => &[Cull::Back],
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Skins and morph targets, applied once a pose in compute, so that every later pass draws an ordinary mesh.
+
+use glam::{Vec3, Vec4};
+use vulkiln_device::{Buffer, BufferUsage, ComputePass, ComputeState, Device, Result, shader_struct};
+use vulkiln_live::{LivePipeline, Program};
+use vulkiln_scene::{Geometry, NodeId, Revision, Scene};
+
+use crate::SHADERS;
+use crate::context::Context;
+use crate::resident::{Attributes, Resident, Vertices, pack_vertices, rows};
+
+shader_struct! {
+    /// See `mesh/deform.comp`.
+    #[derive(Clone, Copy)]
+    struct Mesh {
+        vertex_count: u32,
+        stride: u32,
+        has_tangents: u32,
+        influence_start: u32,
+        influences_per_vertex: u32,
+        morph_count: u32,
+    }
+
+    #[derive(Clone, Copy, Default)]
+    struct Morph {
+        positions: u32,
+        normals: u32,
+        tangents: u32,
+        weight: f32,
+    }
+}
+
+/// The vertices of one skinned or morphed node.
+pub(crate) struct Deformed {
+    node: NodeId,
+    /// The vertices at rest, then the influences, then the morph targets.
+    source: Buffer,
+    /// The newest pose and the one before it.
+    posed: [Buffer; 2],
+    mesh: Mesh,
+    targets: Vec<Morph>,
+    revision: Option<Revision>,
+    moved_this_frame: bool,
+}
+
+impl Deformed {
+    pub fn is_needed(scene: &Scene, node: NodeId, geometry: &Geometry) -> bool {
+        scene.skin_of(node, geometry).is_some() || !geometry.morph_targets().is_empty()
+    }
+
+    pub fn new(device: &mut Device, node: NodeId, geometry: &Geometry) -> Result<Self> {
+        let mut words = pack_vertices(geometry);
+        let mut copy =
+            || device.create_buffer_with("posed vertices", BufferUsage::VERTEX | BufferUsage::STORAGE, &words[..]);
+        let posed = [copy()?, copy()?];
+        let mesh = Mesh {
+            vertex_count: geometry.positions().len() as u32,
+            stride: Attributes::of(geometry).stride() / 4,
+            has_tangents: (!geometry.tangents().is_empty()).into(),
+            influence_start: words.len() as u32,
+            influences_per_vertex: geometry.influences_per_vertex() as u32,
+            morph_count: 0,
+        };
+        words.extend(geometry.influences().iter().flat_map(|it| [it.joint.into(), it.weight.to_bits()]));
+        let mut append = |offsets: &[Vec3]| {
+            let start = if offsets.is_empty() { 0 } else { words.len() as u32 };
+            words.extend_from_slice(bytemuck::cast_slice(offsets));
+            start
+        };
+        let targets = geometry.morph_targets().iter().map(|target| {
+            let [positions, normals, tangents] =
+                [&target.positions, &target.normals, &target.tangents].map(|it| append(it));
+            Morph { positions, normals, tangents, weight: 0.0 }
+        });
+        let targets = targets.collect();
+        let source = device.create_buffer_with("vertices at rest", BufferUsage::STORAGE, &words[..])?;
+        Ok(Self { node, source, posed, mesh, targets, revision: None, moved_this_frame: false })
+    }
+
+    pub fn vertices(&self) -> Vertices {
+        Vertices { current: self.posed[0], previous: self.posed[usize::from(self.moved_this_frame)], base: 0 }
+    }
+
+    pub fn destroy(self, device: &mut Device) {
+        [self.source, self.posed[0], self.posed[1]].into_iter().for_each(|buffer| device.destroy_buffer(buffer));
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Deform {
+    pipeline: Option<LivePipeline>,
+    /// The build that made the present poses.
+    used: Option<vulkiln_device::Pipeline>,
+    morphs: Vec<Morph>,
+    joints: Vec<[Vec4; 3]>,
+}
+
+impl Deform {
+    pub fn run(&mut self, context: &mut Context, scene: &Scene, resident: &mut Resident) -> Result<()> {
+        let mut stale = None;
+        for deformed in resident.batches.iter_mut().filter_map(|batch| batch.deformed.as_mut()) {
+            deformed.moved_this_frame = false;
+            *stale.get_or_insert(false) |= deformed.revision != Some(scene.pose_revision(deformed.node));
+        }
+        let Some(stale) = stale else { return Ok(()) };
+        let request =
+            || context.pipelines.compute(Program::compute(SHADERS.file("mesh/deform.comp")), ComputeState::new());
+        let live = self.pipeline.get_or_insert_with(request);
+        let Some(pipeline) = context.built(live) else { return Ok(()) };
+        let reloaded = self.used.replace(pipeline.clone()).is_none_or(|used| used != pipeline);
+        if !stale && !reloaded {
+            return Ok(());
+        }
+        resident.generation += 1;
+        context.device.compute_pass("deform", |pass| {
+            pass.set_pipeline(&pipeline);
+            for batch in &mut resident.batches {
+                let Some(deformed) = &mut batch.deformed else { continue };
+                let revision = Some(scene.pose_revision(deformed.node));
+                if reloaded || deformed.revision != revision {
+                    deformed.moved_this_frame = std::mem::replace(&mut deformed.revision, revision).is_some();
+                    deformed.posed.swap(0, 1);
+                    self.pose(pass, scene, &batch.primitive.geometry, deformed);
+                }
+            }
+        })
+    }
+
+    fn pose(&mut self, pass: &mut ComputePass<'_>, scene: &Scene, geometry: &Geometry, deformed: &Deformed) {
+        /// The fewest workgroups along an axis that Vulkan promises, times their size.
+        const ROW: u32 = 65_535 * 64;
+
+        let weighted = deformed.targets.iter().zip(&scene.node(deformed.node).morph_weights);
+        self.morphs.clear();
+        self.morphs.extend(
+            weighted.filter(|(_, weight)| **weight != 0.0).map(|(target, &weight)| Morph { weight, ..*target }),
+        );
+        self.joints.clear();
+        let mut mesh = Mesh { morph_count: self.morphs.len() as u32, ..deformed.mesh };
+        match scene.skin_of(deformed.node, geometry) {
+            Some(skin) => self.joints.extend(scene.joint_matrices(skin).map(rows)),
+            None => mesh.influences_per_vertex = 0,
+        }
+        // A buffer cannot be empty, and a skin made in code may have too few joints.
+        self.morphs.push(Morph::default());
+        self.joints.resize(geometry.joint_count().max(1), rows(Default::default()));
+
+        pass.push_constants(&mesh);
+        pass.set("Source", deformed.source);
+        pass.set("Posed", deformed.posed[0]);
+        pass.set_data("Morphs", &self.morphs[..]);
+        pass.set_data("Joints", &self.joints[..]);
+        pass.dispatch_threads([mesh.vertex_count.min(ROW), mesh.vertex_count.div_ceil(ROW), 1]);
+    }
+}

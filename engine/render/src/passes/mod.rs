@@ -1,0 +1,21 @@
+//! The passes of a frame, in the order in which they run.
+
+pub mod environment;
+
+pub mod deform;
+
+pub mod lights;
+
+pub mod shadows;
+
+pub mod depth;
+
+pub mod occlusion;
+
+pub mod forward;
+
+pub mod temporal;
+
+pub mod bloom;
+
+pub mod display;

@@ -1,0 +1,245 @@
+//! One frame, from a scene to a picture.
+
+use std::path::PathBuf;
+
+use vulkiln_device::{Device, Format, Result, Texture, TextureDescription, TextureUsage};
+use vulkiln_live::{BuildError, Pipelines};
+use vulkiln_scene::{Camera, Environment, LightKind, Scene};
+
+use crate::context::{Context, DEPTH, HDR, Named, Pool};
+use crate::exposure::Meter;
+use crate::passes::deform::Deform;
+use crate::passes::depth::{DepthBuffers, DepthPass};
+use crate::passes::display::Display;
+use crate::passes::environment::EnvironmentPass;
+use crate::passes::forward::{self, Background, Forward, Resolve};
+use crate::passes::lights::{Lights, Sun};
+use crate::passes::occlusion;
+use crate::passes::shadows::{Casters, Shadows};
+use crate::passes::temporal::Temporal;
+use crate::resident::Resident;
+use crate::variants::{FrameFeatures, Look, MeshPass, Variants};
+use crate::view::View;
+use crate::{AntiAliasing, DebugView, SHADERS, Settings};
+
+/// Draws scenes. It keeps the last one on the GPU, and uploads only what changes in it.
+///
+/// Use it with the device and the pipelines that it was made with.
+pub struct Renderer {
+    pool: Pool,
+    frame: Frame,
+    ready: bool,
+    settled: bool,
+}
+
+/// The passes, and what they keep between frames.
+#[derive(Default)]
+struct Frame {
+    resident: Resident,
+    variants: Variants,
+    /// What the last frame was shaded with, which serves while the pipelines of a new look are building.
+    look: Option<Look>,
+    meter: Meter,
+    environment: EnvironmentPass,
+    deform: Deform,
+    lights: Lights,
+    shadows: Shadows,
+    depth: DepthPass,
+    forward: Forward,
+    temporal: Temporal,
+    display: Display,
+}
+
+/// Why a picture could not be taken.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum CaptureError {
+    /// The device refused or failed.
+    #[error(transparent)]
+    Device(#[from] vulkiln_device::Error),
+    /// A shader has no good build.
+    #[error(transparent)]
+    Shader(#[from] BuildError),
+}
+
+impl Renderer {
+    /// A renderer. It builds each pipeline when a frame first needs it.
+    pub fn new(device: &mut Device, pipelines: &mut Pipelines) -> Result<Self> {
+        if let Some(format) = [HDR, DEPTH].into_iter().find(|&format| !device.capabilities().format(format).target) {
+            return Err(vulkiln_device::Error::Unsupported(format!("this GPU cannot render to {format:?}")));
+        }
+        pipelines.add_library(&SHADERS);
+        Ok(Self { pool: Pool::default(), frame: Frame::default(), ready: false, settled: false })
+    }
+
+    /// Where filtered environments are kept between runs. With none, the default, each run filters them again.
+    pub fn set_cache_folder(&mut self, folder: Option<PathBuf>) {
+        self.frame.environment.set_cache_folder(folder);
+    }
+
+    /// Records a frame into `target`. It never waits for a pipeline: see [`Renderer::is_ready`].
+    pub fn draw(
+        &mut self,
+        device: &mut Device,
+        pipelines: &mut Pipelines,
+        scene: &Scene,
+        camera: &Camera,
+        settings: &Settings,
+        target: Texture,
+    ) -> Result<()> {
+        (self.ready, self.settled) = (false, false);
+        let info = device.texture_info(target)?;
+        let mut context = Context::new(device, pipelines, &mut self.pool)?;
+        let radiance =
+            self.frame.shade(&mut context, scene, View::new(*camera, [info.width, info.height]), settings)?;
+        self.frame.display.run(&mut context, settings, radiance, target)?;
+        self.ready = context.complete;
+        let temporal = settings.anti_aliasing == AntiAliasing::Temporal;
+        if !self.ready || !temporal {
+            self.frame.temporal.forget();
+        }
+        self.settled = self.ready && (!temporal || self.frame.temporal.has_converged());
+        self.pool.drop_unused(device);
+        Ok(())
+    }
+
+    /// Whether the last frame was whole. If not, it left out something whose pipeline was still building, or showed
+    /// it as it was before a change.
+    pub fn is_ready(&self) -> bool {
+        self.ready
+    }
+
+    /// Whether the last frame was whole, and temporal anti-aliasing has gathered enough frames.
+    pub fn is_settled(&self) -> bool {
+        self.settled
+    }
+
+    /// Draws until the picture is settled, and returns it as 8-bit sRGB with straight alpha, row by row from the top.
+    pub fn capture(
+        &mut self,
+        device: &mut Device,
+        pipelines: &mut Pipelines,
+        scene: &Scene,
+        camera: &Camera,
+        settings: &Settings,
+        [width, height]: [u32; 2],
+    ) -> Result<Vec<u8>, CaptureError> {
+        let description = TextureDescription::new("capture", Format::Rgba8Unorm, width, height);
+        let target = device.create_texture(&description.usage(TextureUsage::TARGET))?;
+        self.frame.temporal.forget();
+        let mut draw_until_settled = || loop {
+            pipelines.wait()?;
+            self.draw(device, pipelines, scene, camera, settings, target)?;
+            if self.settled {
+                return Ok(device.read_texture(target)?);
+            }
+            device.submit()?;
+        };
+        let pixels = draw_until_settled();
+        device.destroy_texture(target);
+        self.frame.environment.flush(device)?;
+        pixels
+    }
+
+    /// Finishes writing the cache, and frees all that it holds on the GPU.
+    pub fn destroy(mut self, device: &mut Device) {
+        // With a lost device there is nothing to cache.
+        let _ = self.frame.environment.flush(device);
+        self.frame.environment.destroy(device);
+        self.frame.resident.destroy(device);
+        self.frame.display.destroy(device);
+        self.pool.destroy(device);
+    }
+}
+
+impl Frame {
+    /// The exposed radiance, unless too few pipelines are built to show anything.
+    fn shade(
+        &mut self,
+        context: &mut Context,
+        scene: &Scene,
+        mut view: View,
+        settings: &Settings,
+    ) -> Result<Option<Texture>> {
+        let sun = Sun::of(scene);
+        let look = self.update_scene(context, scene, wanted_look(context.device, scene, &sun, settings))?;
+        self.deform.run(context, scene, &mut self.resident)?;
+        let environment = self.environment.run(context, scene, &sun)?;
+        let exposure =
+            self.meter.expose(settings.exposure, scene, &sun, environment.map_or(0.0, |(maps, _)| maps.white));
+
+        self.lights.gather(scene, &sun, &view, exposure.lit);
+        self.lights.cluster(&view, self.resident.objects.all_bounds());
+        let casters = Casters { scene: &self.resident, sun: &sun, view: &view, settings };
+        let shadows = self.shadows.run(context, &mut self.variants, &casters, &mut self.lights)?;
+
+        let temporal = settings.anti_aliasing == AntiAliasing::Temporal;
+        if temporal {
+            self.temporal.jitter(&mut view);
+        }
+        let early = temporal || settings.ambient_occlusion;
+        let early =
+            early.then(|| self.depth.run(context, &mut self.variants, &self.resident, &view, temporal)).transpose()?;
+        let occlusion = ambient_occlusion(context, &view, early.filter(|_| settings.ambient_occlusion), look)?;
+
+        let Some((maps, environment)) = environment else { return Ok(None) };
+        let lights = self.lights.upload(context.device, &sun, scene.fog, &maps, exposure)?;
+        let background = match look.debug_view {
+            _ if settings.transparent => Background::Transparent,
+            DebugView::None => Background::Environment { sun_disc: matches!(scene.environment, Environment::Sky(_)) },
+            _ => Background::Black,
+        };
+        let resources = &[&environment[..], &lights, &shadows, occlusion.as_slice()];
+        let inputs = forward::Inputs { scene: &self.resident, view: &view, look, background, resources };
+        match (self.forward.run(context, &mut self.variants, &inputs)?, early) {
+            (Some(radiance), Some(DepthBuffers { depth, motion: Some(motion) })) => {
+                self.temporal.run(context, &view, radiance, [depth, motion]).map(Some)
+            }
+            (radiance, _) => Ok(radiance),
+        }
+    }
+
+    /// Uploads what has changed, and returns the look that can be drawn now.
+    fn update_scene(&mut self, context: &mut Context, scene: &Scene, wanted: Look) -> Result<Look> {
+        let (variants, pipelines) = (&mut self.variants, &mut *context.pipelines);
+        let shown = MeshPass::Forward(self.look.unwrap_or(wanted));
+        let current =
+            self.resident.update(context.device, scene, |surfaces| variants.are_built(pipelines, surfaces, shown))?;
+        let built = variants.are_built(pipelines, &self.resident.surfaces, MeshPass::Forward(wanted));
+        let has_shown = self.look.is_some_and(|_| variants.were_built(pipelines, &self.resident.surfaces, shown));
+        context.complete &= current && built;
+        if (Resolve::new(context, wanted.samples).is_some() && built) || !has_shown {
+            self.look = Some(wanted);
+        }
+        Ok(self.look.unwrap_or(wanted))
+    }
+}
+
+/// It depends on which lights the scene has and not on which are in view, so that no pipeline is built during play.
+fn wanted_look(device: &Device, scene: &Scene, sun: &Sun, settings: &Settings) -> Look {
+    let casts = |(_, light): (_, &vulkiln_scene::Light)| light.shadows && light.kind != LightKind::Directional;
+    let mut features = FrameFeatures::empty();
+    features.set(FrameFeatures::SUN, sun.shines());
+    features.set(FrameFeatures::SUN_SHADOWS, settings.shadows && sun.shines() && sun.shadows);
+    features.set(FrameFeatures::CLUSTERED_LIGHTS, sun.other_lights(scene).next().is_some());
+    features.set(FrameFeatures::LOCAL_SHADOWS, settings.shadows && scene.lights().any(casts));
+    features.set(FrameFeatures::AMBIENT_OCCLUSION, settings.ambient_occlusion);
+    features.set(FrameFeatures::FOG, scene.fog.is_some() && settings.debug_view == DebugView::None);
+    let samples = device.capabilities().best_samples(&[HDR, DEPTH], settings.msaa.max(1));
+    Look { features, samples, debug_view: settings.debug_view }
+}
+
+/// The texture that the look's shaders read, if they read one.
+fn ambient_occlusion(
+    context: &mut Context,
+    view: &View,
+    early: Option<DepthBuffers>,
+    look: Look,
+) -> Result<Option<Named>> {
+    let texture = match early.map_or(Ok(None), |early| occlusion::run(context, view, early.depth))? {
+        Some(texture) => texture,
+        None if look.features.contains(FrameFeatures::AMBIENT_OCCLUSION) => context.plain([1.0; 4])?,
+        None => return Ok(None),
+    };
+    Ok(Some(("ambient_occlusion", texture.sampled(context.nearest))))
+}

@@ -1,0 +1,83 @@
+//! Vertices and indices, in a few large buffers that all meshes share.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use range_alloc::RangeAllocator;
+use vulkiln_device::{Buffer, BufferDescription, BufferUsage, Device, Result};
+use vulkiln_scene::Geometry;
+
+use super::{Attributes, Cache, pack_vertices};
+
+/// Each new buffer is as large as all before it, within these bounds.
+const BUFFER_BYTES: Range<u64> = 4 << 20..64 << 20;
+
+#[derive(Default)]
+pub(super) struct Meshes {
+    buffers: Vec<(Buffer, RangeAllocator<u64>)>,
+    /// By the geometry's address, which nothing else can have while the entry holds it.
+    stored: Cache<usize, Stored>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Mesh {
+    pub buffer: Buffer,
+    pub base_vertex: i32,
+    pub indices: Range<u32>,
+}
+
+struct Stored {
+    mesh: Mesh,
+    bytes: Range<u64>,
+    _geometry: Arc<Geometry>,
+}
+
+impl Meshes {
+    pub fn get(&mut self, device: &mut Device, geometry: &Arc<Geometry>) -> Result<Mesh> {
+        let upload = || {
+            let (vertices, indices) = (pack_vertices(geometry), geometry.indices());
+            let (stride, vertex_bytes) = (u64::from(Attributes::of(geometry).stride()), 4 * vertices.len() as u64);
+            // With room to start at a whole number of vertices, since the buffer is bound from its start.
+            let (buffer, bytes) =
+                allocate(&mut self.buffers, device, stride + vertex_bytes + 4 * indices.len() as u64)?;
+            let start = bytes.start.next_multiple_of(stride);
+            device.write_buffer(buffer, start, &vertices[..])?;
+            device.write_buffer(buffer, start + vertex_bytes, indices)?;
+            let first = ((start + vertex_bytes) / 4) as u32;
+            let mesh =
+                Mesh { buffer, base_vertex: (start / stride) as i32, indices: first..first + indices.len() as u32 };
+            Ok(Stored { mesh, bytes, _geometry: geometry.clone() })
+        };
+        Ok(self.stored.get(Arc::as_ptr(geometry).addr(), upload)?.mesh.clone())
+    }
+
+    pub fn drop_unused(&mut self, device: &mut Device) {
+        for Stored { mesh, bytes, .. } in self.stored.take_unused() {
+            if let Some((_, space)) = self.buffers.iter_mut().find(|(buffer, _)| *buffer == mesh.buffer) {
+                space.free_range(bytes);
+            }
+        }
+        self.buffers
+            .extract_if(.., |(_, space)| space.is_empty())
+            .for_each(|(buffer, _)| device.destroy_buffer(buffer));
+    }
+}
+
+fn allocate(
+    buffers: &mut Vec<(Buffer, RangeAllocator<u64>)>,
+    device: &mut Device,
+    bytes: u64,
+) -> Result<(Buffer, Range<u64>)> {
+    loop {
+        if let Some(found) =
+            buffers.iter_mut().find_map(|(buffer, space)| Some((*buffer, space.allocate_range(bytes).ok()?)))
+        {
+            return Ok(found);
+        }
+        let held: u64 = buffers.iter().map(|(_, space)| space.initial_range().end).sum();
+        let size = held.clamp(BUFFER_BYTES.start, BUFFER_BYTES.end).max(bytes);
+        let buffer =
+            device.create_buffer(&BufferDescription::new("meshes", BufferUsage::VERTEX | BufferUsage::INDEX, size))?;
+        buffers.push((buffer, RangeAllocator::new(0..size)));
+    }
+}

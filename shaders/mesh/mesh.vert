@@ -1,0 +1,83 @@
+#version 460
+// The vertex stage of every pass that draws meshes. Skins and morphs have been applied before, by deform.comp.
+
+#define VARYING out
+#include "varyings.glsl"
+#include "lib/math.glsl"
+#include "lib/view.glsl"
+
+// The matrices are the rows of an affine transform, so points go on their left.
+struct Object {
+    mat3x4 placement;
+    mat3x4 previous_placement;
+};
+
+layout(set = 0, binding = 1, std430) readonly buffer Objects { Object objects[]; };
+
+layout(location = 0) in uint object;
+layout(location = 1) in vec3 position;
+#ifdef SHADED
+layout(location = 2) in vec2 normal;
+#endif
+#ifdef TANGENTS
+layout(location = 3) in vec4 tangent;
+#endif
+#ifdef COLORS
+layout(location = 4) in vec4 color;
+#endif
+#ifdef UV0
+layout(location = 5) in vec2 uv0;
+#endif
+#ifdef UV1
+layout(location = 6) in vec2 uv1;
+#endif
+#ifdef UV2
+layout(location = 7) in vec2 uv2;
+#endif
+#ifdef UV3
+layout(location = 8) in vec2 uv3;
+#endif
+#ifdef MOTION
+layout(location = 9) in vec3 previous_position;
+#endif
+
+void main() {
+    mat3x4 placement = objects[object].placement;
+    vec3 world = vec4(position, 1.0) * placement;
+    gl_Position = view.clip_from_world * vec4(world, 1.0);
+
+#ifdef SHADED
+    mat3 linear = transpose(mat3(placement));
+    float handedness;
+    world_position = world;
+    world_normal = safe_normalize(normal_matrix(linear, handedness) * octahedral_decode(normal));
+#endif
+#ifdef TANGENTS
+    world_tangent = vec4(safe_normalize(linear * tangent.xyz), tangent.w * handedness);
+#endif
+#ifdef VOLUME
+    object_scale = (length(linear[0]) + length(linear[1]) + length(linear[2])) / 3.0;
+#endif
+#ifdef COLORS
+    vertex_color = color;
+#endif
+#ifdef UV0
+    vertex_uv0 = uv0;
+#endif
+#ifdef UV1
+    vertex_uv1 = uv1;
+#endif
+#ifdef UV2
+    vertex_uv2 = uv2;
+#endif
+#ifdef UV3
+    vertex_uv3 = uv3;
+#endif
+#ifdef MOTION
+    vec3 previous_world = vec4(previous_position, 1.0) * objects[object].previous_placement;
+    previous_clip = view.previous_clip_from_world * vec4(previous_world, 1.0);
+#endif
+#ifdef POINTS
+    gl_PointSize = 1.0;
+#endif
+}

@@ -1,0 +1,30 @@
+// What the vertex stage hands to the fragment stage. VARYING is `out` in one and `in` in the other.
+
+#ifdef SHADED
+layout(location = 0) VARYING vec3 world_position;
+layout(location = 1) VARYING vec3 world_normal;
+#endif
+#ifdef TANGENTS
+layout(location = 2) VARYING vec4 world_tangent;
+#endif
+#ifdef COLORS
+layout(location = 3) VARYING vec4 vertex_color;
+#endif
+#ifdef UV0
+layout(location = 4) VARYING vec2 vertex_uv0;
+#endif
+#ifdef UV1
+layout(location = 5) VARYING vec2 vertex_uv1;
+#endif
+#ifdef UV2
+layout(location = 6) VARYING vec2 vertex_uv2;
+#endif
+#ifdef UV3
+layout(location = 7) VARYING vec2 vertex_uv3;
+#endif
+#ifdef VOLUME
+layout(location = 8) flat VARYING float object_scale;
+#endif
+#ifdef MOTION
+layout(location = 9) VARYING vec4 previous_clip;
+#endif
