@@ -1,7 +1,11 @@
 //! The `vulkiln` command: argument parsing and printing.
 
 mod compile;
+#[cfg(feature = "engine")]
+mod doctor;
 mod reflect;
+#[cfg(feature = "engine")]
+mod view;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -25,7 +29,7 @@ fn main() -> ExitCode {
 
 /// A Vulkan engine with its own GLSL compiler: save a shader and see it at once.
 #[derive(Parser)]
-#[command(name = "vulkiln", version)]
+#[command(name = "vulkiln", version, args_override_self = true)]
 struct CommandLine {
     #[command(subcommand)]
     command: Command,
@@ -33,10 +37,19 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show a model or a toy in a window, and reload its files as they are saved
+    #[cfg(feature = "engine")]
+    Run(view::Run),
+    /// Write the same picture to a PNG file, with no display
+    #[cfg(feature = "engine")]
+    Render(view::Render),
     /// Compile GLSL to SPIR-V, with glslc's command line
     Compile(Unparsed),
     /// Print a shader's interface as JSON
     Reflect(Unparsed),
+    /// List the GPUs and the display, and say what to install
+    #[cfg(feature = "engine")]
+    Doctor,
 }
 
 /// The arguments of a command that parses its own.
@@ -50,8 +63,14 @@ struct Unparsed {
 impl Command {
     fn run(self) -> ExitCode {
         match self {
+            #[cfg(feature = "engine")]
+            Command::Run(run) => view::status(run.execute()),
+            #[cfg(feature = "engine")]
+            Command::Render(render) => view::status(render.execute()),
             Command::Compile(unparsed) => compile::main(unparsed.arguments),
             Command::Reflect(unparsed) => reflect::main(unparsed.arguments),
+            #[cfg(feature = "engine")]
+            Command::Doctor => doctor::main(),
         }
     }
 }

@@ -144,7 +144,9 @@ impl Speller {
         let result_type = instruction.result_type.map(|id| format!(" %{}", self.id(id))).unwrap_or_default();
         let name = instruction.class.opname;
         let start = match instruction.result_id {
-            Some(id) if self.specialized.contains(&id) => format!("{result:>INDENT$}OpSpecConstantOp{result_type} {name}"),
+            Some(id) if self.specialized.contains(&id) => {
+                format!("{result:>INDENT$}OpSpecConstantOp{result_type} {name}")
+            }
             _ => format!("{result:>INDENT$}Op{name}{result_type}"),
         };
         instruction.operands.iter().fold(start, |line, operand| line + " " + &self.operand(instruction, operand)) + "\n"

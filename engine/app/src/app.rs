@@ -1,0 +1,146 @@
+//! How a game is started.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use vulkiln_device::Texture;
+
+use crate::{Context, Headless, Result, window};
+
+/// A game, or any other program that draws. It owns its state, and the engine calls it.
+///
+/// A closure that takes the arguments of [`Game::draw`] is a game too.
+pub trait Game {
+    /// Moves the game on by [`Clock::delta`](crate::Clock::delta). It is called before each frame, and goes on
+    /// being called while nothing can be drawn, as when the window is hidden.
+    fn update(&mut self, _context: &mut Context) -> Result {
+        Ok(())
+    }
+
+    /// Records a frame that covers all of `target`, whose format is [`Context::format`].
+    ///
+    /// If a shader that has just been reloaded does not fit what is bound to it, return the device's error. The
+    /// engine then puts the previous shader back, shows the error and calls this again.
+    fn draw(&mut self, context: &mut Context, target: Texture) -> Result;
+
+    /// Lays out the game's egui interface, which is drawn over the frame.
+    fn ui(&mut self, _context: &mut Context, _ui: &mut egui::Ui) {}
+
+    /// Called once when the run ends without an error, as when the window is closed.
+    fn end(&mut self, _context: &mut Context) {}
+
+    /// Whether it is waiting for something that it needs to draw. Captures and frame counts wait until it is not.
+    fn is_loading(&self) -> bool {
+        false
+    }
+
+    /// Whether the last frame was final. Captures draw frames until one is, as temporal effects need.
+    fn is_settled(&self) -> bool {
+        true
+    }
+}
+
+impl<F: FnMut(&mut Context, Texture) -> Result> Game for F {
+    fn draw(&mut self, context: &mut Context, target: Texture) -> Result {
+        self(context, target)
+    }
+}
+
+/// The settings of a run, and the start of it.
+///
+/// ```no_run
+/// use vulkiln_app::{App, Context};
+/// use vulkiln_device::{ColorTarget, RenderTargets};
+///
+/// App::new("Blue").run(|_| {
+///     Ok(|context: &mut Context, target| {
+///         let targets = RenderTargets::new("clear").color(ColorTarget::clear(target, [0.1, 0.2, 0.8, 1.0]));
+///         Ok(context.device.render_pass(&targets, |_| {})?)
+///     })
+/// });
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct App {
+    pub(crate) title: String,
+    pub(crate) size: Option<[u32; 2]>,
+    gpu: Option<String>,
+    pub(crate) vsync: bool,
+    pub(crate) ui: bool,
+    pub(crate) hot_reload: Option<bool>,
+    pub(crate) frames: Option<u64>,
+    pub(crate) stats: Option<PathBuf>,
+}
+
+impl App {
+    pub(crate) const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+
+    /// The default settings, with this title on the window.
+    pub fn new(title: impl Into<String>) -> Self {
+        let title = title.into();
+        Self { title, size: None, gpu: None, vsync: true, ui: true, hot_reload: None, frames: None, stats: None }
+    }
+
+    /// The size in pixels. The default is 1280 by 720, times the screen's scale factor.
+    pub fn size(mut self, width: u32, height: u32) -> Self {
+        self.size = Some([width, height]);
+        self
+    }
+
+    /// Uses the GPU with this text in its name, in place of the fastest.
+    pub fn gpu(mut self, name: impl Into<String>) -> Self {
+        self.gpu = Some(name.into());
+        self
+    }
+
+    /// Whether frames wait for the screen's refresh, as they do by default.
+    pub fn vsync(mut self, enabled: bool) -> Self {
+        self.vsync = enabled;
+        self
+    }
+
+    /// Whether egui is drawn: the error panel and [`Game::ui`]. It is by default.
+    pub fn ui(mut self, enabled: bool) -> Self {
+        self.ui = enabled;
+        self
+    }
+
+    /// Whether files are reloaded when they change. By default they are in a window of a debug build.
+    pub fn hot_reload(mut self, enabled: bool) -> Self {
+        self.hot_reload = Some(enabled);
+        self
+    }
+
+    /// Closes the window after this many frames, not counting those drawn while the game starts.
+    pub fn frames(mut self, count: u64) -> Self {
+        self.frames = Some(count);
+        self
+    }
+
+    /// Measures the frames, and writes the figures to this file as JSON at the end.
+    pub fn stats(mut self, path: impl Into<PathBuf>) -> Self {
+        self.stats = Some(path.into());
+        self
+    }
+
+    /// Opens a window, makes the game with `start`, and runs it until the window is closed.
+    ///
+    /// An error is printed and becomes exit status 1. Call it on the main thread, and once.
+    pub fn run<G: Game>(self, start: impl FnOnce(&mut Context) -> Result<G>) -> ExitCode {
+        self.try_run(start).map_or_else(|error| error.report(), |()| ExitCode::SUCCESS)
+    }
+
+    /// Like [`App::run`], but returns the error.
+    pub fn try_run<G: Game>(self, start: impl FnOnce(&mut Context) -> Result<G>) -> Result {
+        window::run(self, start)
+    }
+
+    /// Makes the game with `start`, to be stepped and pictured with no display.
+    pub fn headless<G: Game>(self, start: impl FnOnce(&mut Context) -> Result<G>) -> Result<Headless<G>> {
+        Headless::new(&self, start)
+    }
+
+    pub(crate) fn vulkan_options(&self) -> vulkiln_vulkan::Options {
+        self.gpu.iter().fold(vulkiln_vulkan::Options::new(), |options, name| options.gpu(name))
+    }
+}

@@ -1,0 +1,81 @@
+//! What the engine hands to a game.
+
+use vulkiln_device::{Device, Format};
+use vulkiln_live::{HotReload, Pipelines};
+
+use crate::notices::Notices;
+use crate::{Clock, Input};
+
+/// The engine, as a game sees it. The parts are fields so that they can be borrowed together.
+#[non_exhaustive]
+pub struct Context {
+    /// Pipelines that follow their shader files.
+    pub pipelines: Pipelines,
+    /// The GPU. The engine submits what a game records on it.
+    pub device: Device,
+    /// The keyboard and mouse.
+    pub input: Input,
+    /// The game's time.
+    pub clock: Clock,
+    pub(crate) notices: Notices,
+    pub(crate) hot_reload: HotReload,
+    pub(crate) size: [u32; 2],
+    pub(crate) requests: Requests,
+    format: Format,
+}
+
+/// What the game has asked of its window.
+#[derive(Default)]
+pub(crate) struct Requests {
+    pub exit: bool,
+    pub size: Option<[u32; 2]>,
+    pub title: Option<String>,
+}
+
+impl Context {
+    pub(crate) fn new(device: Device, hot_reload: bool, format: Format, size: [u32; 2]) -> Self {
+        let hot_reload = if hot_reload { HotReload::On } else { HotReload::Off };
+        Self {
+            pipelines: Pipelines::new(&device, hot_reload),
+            device,
+            input: Input::default(),
+            clock: Clock::default(),
+            notices: Notices::default(),
+            hot_reload,
+            size,
+            requests: Requests::default(),
+            format,
+        }
+    }
+
+    /// The format of the target that [`Game::draw`](crate::Game::draw) gets. It never changes, and is never an sRGB
+    /// format: what a shader writes is shown as it is, so encode linear colours once, at the end.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The width and height of the target in pixels. Neither is ever zero.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// The target's width over its height.
+    pub fn aspect(&self) -> f32 {
+        self.size[0] as f32 / self.size[1] as f32
+    }
+
+    /// Asks for another size in pixels, which a window manager may refuse.
+    pub fn request_size(&mut self, width: u32, height: u32) {
+        self.requests.size = Some([width.max(1), height.max(1)]);
+    }
+
+    /// Changes the window's title.
+    pub fn set_title(&mut self, title: impl Into<String>) {
+        self.requests.title = Some(title.into());
+    }
+
+    /// Ends the run after this frame.
+    pub fn exit(&mut self) {
+        self.requests.exit = true;
+    }
+}

@@ -1,0 +1,92 @@
+//! The steps of a frame, which are the same with a window and without.
+
+use std::time::Instant;
+
+use vulkiln_device::{Error as DeviceError, Texture};
+
+use crate::notices::Subject;
+use crate::stats::Stats;
+use crate::{App, Context, Error, Game, Result};
+
+pub(crate) struct Engine<G> {
+    /// Dropped before the device that its resources belong to.
+    pub game: G,
+    pub context: Context,
+    /// Frames since the first complete one, which counts. Until there is one the game is starting, and a broken
+    /// shader ends it: there is no picture to keep.
+    pub frames: u64,
+    stats: Option<Stats>,
+}
+
+impl<G: Game> Engine<G> {
+    pub fn new(app: &App, mut context: Context, start: impl FnOnce(&mut Context) -> Result<G>) -> Result<Self> {
+        let stats = app.stats.clone().map(Stats::new);
+        context.device.set_timing(stats.is_some());
+        Ok(Self { game: start(&mut context)?, context, frames: 0, stats })
+    }
+
+    pub fn update(&mut self, seconds: f32) -> Result {
+        let began = Instant::now();
+        self.context.clock.advance(seconds);
+        self.game.update(&mut self.context)?;
+        self.context.input.end_update();
+        // Last, so that a build that finished during the update still makes this frame.
+        self.context.pipelines.update();
+        self.report_builds()?;
+        if let Some(stats) = &mut self.stats {
+            stats.add_work(began.elapsed());
+        }
+        Ok(())
+    }
+
+    pub fn report_builds(&mut self) -> Result {
+        if self.frames == 0 {
+            self.context.pipelines.check()?;
+        }
+        self.context.notices.collect(&mut self.context.pipelines);
+        Ok(())
+    }
+
+    /// Records the game's frame, and says whether it lacks nothing.
+    pub fn draw(&mut self, target: Texture) -> Result<bool> {
+        let began = Instant::now();
+        self.draw_with_shaders_that_fit(target)?;
+        let complete = !self.game.is_loading() && self.context.pipelines.is_idle();
+        self.frames += u64::from(complete || self.frames > 0);
+        if let Some(stats) = &mut self.stats {
+            stats.add_work(began.elapsed());
+            stats.end_frame(&self.context.device, self.frames);
+        }
+        Ok(complete)
+    }
+
+    fn draw_with_shaders_that_fit(&mut self, target: Texture) -> Result {
+        while let Err(error) = self.game.draw(&mut self.context, target) {
+            if !could_be_a_shaders_fault(&error) {
+                return Err(error);
+            }
+            if !self.context.pipelines.reject_reloaded(&error) {
+                // A shader's first build has nothing to go back to, but its next save may mend it.
+                if self.frames == 0 || !matches!(error.downcast_ref(), Some(DeviceError::Mismatch(_))) {
+                    return Err(error);
+                }
+                self.context.notices.fail(Subject::Frame, &error);
+                return Ok(());
+            }
+        }
+        self.context.notices.clear(Subject::Frame);
+        Ok(())
+    }
+
+    pub fn finish(&mut self) -> Result {
+        self.game.end(&mut self.context);
+        self.stats.as_ref().map_or(Ok(()), |stats| stats.write(&self.context))
+    }
+}
+
+fn could_be_a_shaders_fault(error: &Error) -> bool {
+    matches!(
+        error.downcast_ref(),
+        Some(DeviceError::Mismatch(_) | DeviceError::Misuse(_) | DeviceError::Unsupported(_))
+    )
+}

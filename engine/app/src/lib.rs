@@ -1,0 +1,29 @@
+//! The window and its loop, input, the on-screen tools, and the viewer behind `vulkiln run`.
+//!
+//! An [`App`] runs a [`Game`] in a window, or steps it with no display through [`Headless`].
+
+mod app;
+mod camera;
+mod clock;
+mod context;
+mod engine;
+mod error;
+mod headless;
+mod input;
+mod notices;
+mod output;
+mod stats;
+mod system;
+mod viewer;
+mod window;
+
+pub use app::{App, Game};
+pub use camera::{FlyCamera, OrbitCamera};
+pub use clock::Clock;
+pub use context::Context;
+pub use error::{Error, Result};
+pub use headless::Headless;
+pub use input::{Button, Control, Input, InputEvent, Key};
+pub use output::Picture;
+pub use system::{Checkup, Gpu};
+pub use viewer::{Viewer, ViewerOptions};

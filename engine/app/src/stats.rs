@@ -1,0 +1,97 @@
+//! The figures of `--stats`.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::mem;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+use vulkiln_device::Device;
+
+use crate::output::write_file;
+use crate::{Context, Result};
+
+const FORMAT_VERSION: u32 = 1;
+
+/// The first frames pay for drivers' late compiles and cold caches. A short run gives up a quarter of its frames.
+const WARM_UP: usize = 10;
+
+/// A long run is described by its last frames.
+const MOST_FRAMES: usize = 1 << 15;
+
+pub(crate) struct Stats {
+    path: PathBuf,
+    frames: VecDeque<Frame>,
+    work: Duration,
+    last_end: Instant,
+    pipelines_at_start: Option<u64>,
+}
+
+struct Frame {
+    interval: Duration,
+    work: Duration,
+    draws: u64,
+    passes: BTreeMap<String, f64>,
+}
+
+impl Stats {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, frames: VecDeque::new(), work: Duration::ZERO, last_end: Instant::now(), pipelines_at_start: None }
+    }
+
+    /// Counts time spent in updating and recording towards the frame under way.
+    pub fn add_work(&mut self, time: Duration) {
+        self.work += time;
+    }
+
+    /// `number` is 0 while the game is starting.
+    pub fn end_frame(&mut self, device: &Device, number: u64) {
+        let (work, interval) = (mem::take(&mut self.work), mem::replace(&mut self.last_end, Instant::now()).elapsed());
+        if number == 0 {
+            return;
+        }
+        self.pipelines_at_start.get_or_insert_with(|| device.pipeline_builder().pipelines_built());
+        let mut passes = BTreeMap::new();
+        for pass in device.timings() {
+            *passes.entry(pass.name.to_string()).or_default() += milliseconds(pass.duration);
+        }
+        if self.frames.len() == MOST_FRAMES {
+            self.frames.pop_front();
+        }
+        self.frames.push_back(Frame { interval, work, draws: device.draw_count(), passes });
+    }
+
+    pub fn write(&self, context: &Context) -> Result {
+        let frames =
+            self.frames.range(WARM_UP.min(self.frames.len().div_ceil(4)).min(self.frames.len().saturating_sub(1))..);
+        let mut passes: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
+        for (name, time) in frames.clone().flat_map(|frame| &frame.passes) {
+            passes.entry(name).or_default().push(*time);
+        }
+        let passes: BTreeMap<_, _> = passes.into_iter().map(|(name, times)| (name, median(times))).collect();
+        let built = context.device.pipeline_builder().pipelines_built();
+        let figures = json!({
+            "version": FORMAT_VERSION,
+            "gpu": context.device.capabilities().gpu.name,
+            "size": context.size,
+            "frames_measured": frames.len(),
+            "frame_ms": median(frames.clone().map(|frame| milliseconds(frame.interval))),
+            "cpu_ms": median(frames.clone().map(|frame| milliseconds(frame.work))),
+            "gpu_ms": passes,
+            "draws": median(frames.map(|frame| frame.draws)),
+            "pipelines_built_during_play": built - self.pipelines_at_start.unwrap_or(built),
+        });
+        write_file(&self.path, format!("{figures:#}\n").as_bytes())
+    }
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e3
+}
+
+/// Of an even number of values, the upper of the middle two.
+fn median<T: Copy + PartialOrd>(values: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut values: Vec<T> = values.into_iter().collect();
+    values.sort_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+    values.get(values.len() / 2).copied()
+}

@@ -1,0 +1,157 @@
+//! The viewer's controls.
+
+use egui::{Align2, Area, CollapsingHeader, ComboBox, Frame, Id, ProgressBar, Slider, Ui, Window};
+use vulkiln_render::{AntiAliasing, DebugView, Settings, ToneMap};
+
+use super::rig::Rig;
+use super::scene::SceneView;
+use super::tree::{name_or_number, node_name};
+use super::{Content, Viewer};
+use crate::Context;
+
+const CROSS_FADE_SECONDS: f32 = 0.3;
+
+pub(super) fn show(viewer: &mut Viewer, context: &mut Context, ui: &mut Ui) {
+    progress(viewer, ui);
+    if !viewer.panel_shown || matches!(viewer.content, Content::Nothing) {
+        return;
+    }
+    let window = Window::new("Controls").default_pos([8.0, 8.0]).default_width(240.0).default_open(false);
+    window.resizable(false).vscroll(true).default_height(ui.ctx().content_rect().height()).show(ui.ctx(), |ui| {
+        playback(viewer, context, ui);
+        let Content::Scene(view) = &mut viewer.content else { return };
+        CollapsingHeader::new("Camera").show(ui, |ui| camera(view, context, ui));
+        CollapsingHeader::new("Look").show(ui, |ui| {
+            look(&mut viewer.settings, ui);
+            variants(view, ui);
+        });
+        if view.scene.animations().len() > 0 {
+            CollapsingHeader::new("Animation").show(ui, |ui| animation(view, context, ui));
+        }
+        CollapsingHeader::new("Nodes").show(ui, |ui| view.tree.show(ui, &view.scene));
+    });
+}
+
+fn progress(viewer: &Viewer, ui: &Ui) {
+    if viewer.progress().next().is_none() {
+        return;
+    }
+    Area::new(Id::unique("progress")).anchor(Align2::CENTER_TOP, [0.0, 8.0]).interactable(false).show(ui.ctx(), |ui| {
+        Frame::popup(ui.style()).show(ui, |ui| {
+            for (path, fraction) in viewer.progress() {
+                let name = path.file_name().unwrap_or("the showcase".as_ref()).display();
+                ui.add(ProgressBar::new(fraction).desired_width(260.0).text(format!("Loading {name}")));
+            }
+        });
+    });
+}
+
+fn playback(viewer: &mut Viewer, context: &mut Context, ui: &mut Ui) {
+    ui.horizontal(|ui| {
+        let paused = context.clock.is_paused();
+        if ui.button(if paused { "Play" } else { "Pause" }).on_hover_text("Space").clicked() {
+            context.clock.set_paused(!paused);
+        }
+        if ui.button("Restart").on_hover_text("R").clicked() {
+            viewer.restart(context);
+        }
+        ui.monospace(format!("{:.1} s", context.clock.elapsed()));
+        if let Content::Toy(toy) = &viewer.content {
+            ui.monospace(format!("frame {}", toy.frame()));
+        }
+    });
+}
+
+fn camera(view: &mut SceneView, context: &Context, ui: &mut Ui) {
+    ui.horizontal(|ui| {
+        if ui.selectable_label(matches!(view.rig, Rig::Orbit(_)), "Orbit").on_hover_text("C").clicked() {
+            view.rig.orbit(&view.scene);
+        }
+        if ui.selectable_label(matches!(view.rig, Rig::Fly(_)), "Fly").on_hover_text("C").clicked() {
+            view.rig.fly(&view.scene);
+        }
+        if ui.button("Frame").on_hover_text("F: the selected node, or else everything").clicked() {
+            view.frame_selection(context.aspect());
+        }
+    });
+    for (node, _) in view.scene.cameras() {
+        let chosen = matches!(view.rig, Rig::Node(current, _) if current == node);
+        if ui.selectable_label(chosen, node_name(&view.scene, node)).clicked() {
+            view.rig = Rig::Node(node, None);
+        }
+    }
+    ui.weak(match view.rig {
+        Rig::Fly(_) => "Drag to look. W A S D to move, Q E to sink and rise. The wheel sets the speed.",
+        _ => "Drag to turn. Right-drag to pan. The wheel zooms.",
+    });
+}
+
+fn look(settings: &mut Settings, ui: &mut Ui) {
+    choice(ui, "View", &mut settings.debug_view, DebugView::ALL, |view| view.name().to_owned());
+    choice(ui, "Tone map", &mut settings.tone_map, ToneMap::ALL, |map| map.name().to_owned());
+    choice(ui, "MSAA", &mut settings.msaa, &[1, 2, 4, 8], |samples| format!("{samples}x"));
+    choice(ui, "Smoothing", &mut settings.anti_aliasing, AntiAliasing::ALL, |kind| kind.name().to_owned());
+    ui.checkbox(&mut settings.shadows, "Shadows");
+    ui.checkbox(&mut settings.ambient_occlusion, "Ambient occlusion");
+    ui.checkbox(&mut settings.bloom, "Bloom");
+    let mut automatic = settings.exposure.is_none();
+    if ui.checkbox(&mut automatic, "Automatic exposure").changed() {
+        settings.exposure = (!automatic).then_some(1.0);
+    }
+    if let Some(exposure) = &mut settings.exposure {
+        ui.add(Slider::new(exposure, 1e-6..=1e3).logarithmic(true).clamping(egui::SliderClamping::Edits));
+    }
+}
+
+fn variants(view: &mut SceneView, ui: &mut Ui) {
+    if view.scene.variants().len() == 0 {
+        return;
+    }
+    let all: Vec<_> = [None].into_iter().chain(view.scene.variants().map(|(id, _)| Some(id))).collect();
+    let mut chosen = view.scene.variant();
+    choice(ui, "Variant", &mut chosen, &all, |wanted| {
+        let found = view.scene.variants().find(|(id, _)| Some(*id) == wanted);
+        found.map_or_else(|| "default".to_owned(), |(id, name)| name_or_number(name, "variant", id.index()))
+    });
+    if chosen != view.scene.variant() {
+        view.scene.set_variant(chosen);
+    }
+}
+
+fn animation(view: &mut SceneView, context: &mut Context, ui: &mut Ui) {
+    let playing: Vec<_> = view.animator.playing().collect();
+    if ui.selectable_label(playing.is_empty(), "Stored pose").clicked() {
+        view.animator.stop();
+    }
+    for (id, clip) in view.scene.animations() {
+        let name = name_or_number(clip.name(), "clip", id.index());
+        if ui.selectable_label(playing.iter().any(|(other, _)| *other == id), name).clicked() {
+            // A fade would never end while time stands still.
+            view.animator.cross_fade(id, if context.clock.is_paused() { 0.0 } else { CROSS_FADE_SECONDS });
+        }
+    }
+    let longest = playing
+        .iter()
+        .map(|&(id, time)| (view.scene.animation(id).duration(), time))
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    if let Some((duration, mut time)) = longest {
+        let slider = Slider::new(&mut time, 0.0..=duration).clamping(egui::SliderClamping::Edits).text("Time");
+        if ui.add(slider).changed() {
+            view.animator.seek(time);
+            context.clock.set_paused(true);
+        }
+    }
+    let mut speed = context.clock.speed();
+    if ui.add(Slider::new(&mut speed, 0.0..=4.0).text("Speed")).changed() {
+        context.clock.set_speed(speed);
+    }
+    ui.checkbox(&mut view.animator.looping, "Loop");
+}
+
+fn choice<T: Copy + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, all: &[T], name: impl Fn(T) -> String) {
+    ComboBox::from_label(label).selected_text(name(*value)).height(400.0).show_ui(ui, |ui| {
+        for &option in all {
+            ui.selectable_value(value, option, name(option));
+        }
+    });
+}

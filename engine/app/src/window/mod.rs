@@ -1,0 +1,91 @@
+//! The window's event loop.
+
+mod canvas;
+mod overlay;
+mod session;
+
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
+use winit::window::WindowId;
+
+use crate::system::connect_to_display;
+use crate::{App, Context, Error, Game, Result};
+use session::Session;
+
+pub(crate) fn run<G: Game>(app: App, start: impl FnOnce(&mut Context) -> Result<G>) -> Result {
+    let event_loop: EventLoop<Wake> = connect_to_display().map_err(|problem| {
+        Error::new(format!("cannot open a window: {problem}. `vulkiln render` draws with no display"))
+    })?;
+    let mut handler =
+        Handler { app, start: Some(start), proxy: event_loop.create_proxy(), session: None, result: Ok(()) };
+    let ended = event_loop.run_app(&mut handler);
+    handler.result?;
+    ended.map_err(|_| Error::new("the connection to the display was lost"))
+}
+
+/// Sent by other threads to end the loop's sleep.
+#[derive(Debug)]
+pub(crate) enum Wake {
+    /// The swapchain has an image.
+    Image,
+    /// A pipeline has been built.
+    Build,
+}
+
+struct Handler<S, G> {
+    app: App,
+    start: Option<S>,
+    proxy: EventLoopProxy<Wake>,
+    session: Option<Session<G>>,
+    result: Result,
+}
+
+impl<S, G> Handler<S, G> {
+    fn end(&mut self, event_loop: &ActiveEventLoop, result: Result) {
+        if self.result.is_ok() {
+            self.result = result;
+        }
+        event_loop.exit();
+    }
+}
+
+impl<G: Game, S: FnOnce(&mut Context) -> Result<G>> ApplicationHandler<Wake> for Handler<S, G> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(start) = self.start.take() {
+            match Session::open(&self.app, event_loop, &self.proxy, start) {
+                Ok(session) => self.session = Some(session),
+                Err(error) => self.end(event_loop, Err(error)),
+            }
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, wake: Wake) {
+        if let (Some(session), Wake::Build) = (&mut self.session, wake) {
+            session.hurry();
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match (&mut self.session, event) {
+            (_, WindowEvent::CloseRequested | WindowEvent::Destroyed) => event_loop.exit(),
+            (Some(session), event) => session.handle(&event),
+            (None, _) => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        match session.turn() {
+            Ok(Some(control_flow)) => event_loop.set_control_flow(control_flow),
+            ended => self.end(event_loop, ended.map(drop)),
+        }
+    }
+
+    /// The window and its surface must go while the connection to the display is still open.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        if let Some(session) = self.session.take().filter(|_| self.result.is_ok()) {
+            self.result = session.finish();
+        }
+    }
+}

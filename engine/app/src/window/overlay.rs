@@ -1,0 +1,75 @@
+//! egui over the game's frame.
+
+use egui::{Theme, ViewportId};
+use vulkiln_device::Texture;
+use vulkiln_render::UiPainter;
+use winit::event::WindowEvent;
+use winit::window::Window;
+
+use crate::engine::Engine;
+use crate::{Context, Control, Game, InputEvent, Result};
+
+pub(super) struct Overlay {
+    egui: egui::Context,
+    state: egui_winit::State,
+    painter: UiPainter,
+}
+
+impl Overlay {
+    pub fn new(window: &Window, context: &mut Context) -> Self {
+        let egui = egui::Context::default();
+        egui.set_theme(Theme::Dark);
+        let most_texels = context.device.capabilities().limits.texture_size as usize;
+        let scale = Some(window.scale_factor() as f32);
+        let state = egui_winit::State::new(egui.clone(), ViewportId::ROOT, window, scale, None, Some(most_texels));
+        Self { egui, state, painter: UiPainter::new() }
+    }
+
+    pub fn handle(&mut self, window: &Window, event: &WindowEvent) {
+        let _ = self.state.on_window_event(window, event);
+    }
+
+    /// Whether the game must not see the event. It sees every release, so that nothing stays held.
+    pub fn takes(&self, event: &InputEvent) -> bool {
+        match event {
+            InputEvent::Press(Control::Key(_)) => self.egui.egui_wants_keyboard_input(),
+            // Asked of the layout, since the pointer may have moved there after egui last ran.
+            InputEvent::Press(Control::Button(_)) | InputEvent::Scroll(_) => self.is_under_pointer(),
+            _ => false,
+        }
+    }
+
+    fn is_under_pointer(&self) -> bool {
+        let moved_to = self.state.egui_input().events.iter().rev().find_map(|event| match event {
+            egui::Event::PointerMoved(position) => Some(*position),
+            _ => None,
+        });
+        match moved_to.and_then(|position| self.egui.layer_id_at(position)) {
+            Some(layer) if layer.order != egui::Order::Background => true,
+            _ => self.egui.egui_wants_pointer_input(),
+        }
+    }
+
+    pub fn draw<G: Game>(&mut self, window: &Window, engine: &mut Engine<G>, target: Texture) -> Result {
+        let Engine { game, context, .. } = engine;
+        let mut output = self.egui.run_ui(self.state.take_egui_input(window), |ui| {
+            game.ui(context, ui);
+            context.notices.show(ui, &context.pipelines);
+        });
+        self.state.handle_platform_output(window, output.platform_output);
+        let uploaded = self.painter.update_textures(&mut context.device, &mut output.textures_delta);
+        output.textures_delta.clear();
+        uploaded?;
+        let scale = output.pixels_per_point;
+        let primitives = self.egui.tessellate(output.shapes, scale);
+        // The painter's own shaders reload too.
+        while let Err(error) =
+            self.painter.paint(&mut context.device, &mut context.pipelines, &primitives, scale, target)
+        {
+            if !context.pipelines.reject_reloaded(&error) {
+                return Err(error.into());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! An open window with its game, and when to update and draw.
+//!
+//! Nothing here blocks: the swapchain acquires and presents on a thread of its own, and wakes the loop.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use vulkiln_device::{GpuKind, Swapchain, SwapchainOptions, Texture};
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
+use winit::window::Window;
+
+use super::Wake;
+use super::canvas::Canvas;
+use super::overlay::Overlay;
+use crate::engine::Engine;
+use crate::system::without_location;
+use crate::{App, Context, Error, Game, InputEvent, Result};
+
+/// How often the game is updated while no frame can be drawn. Longer than a refresh, so frames set the pace otherwise.
+const UPDATE_WITHOUT_FRAME: Duration = Duration::from_millis(33);
+
+pub(super) struct Session<G> {
+    swapchain: Swapchain,
+    canvas: Canvas,
+    overlay: Option<Overlay>,
+    engine: Engine<G>,
+    window: Arc<Window>,
+    last_update: Instant,
+    /// The least time between frames.
+    frame_interval: Duration,
+    next_frame: Instant,
+    most_frames: u64,
+}
+
+impl<G: Game> Session<G> {
+    pub fn open(
+        app: &App,
+        event_loop: &ActiveEventLoop,
+        proxy: &EventLoopProxy<Wake>,
+        start: impl FnOnce(&mut Context) -> Result<G>,
+    ) -> Result<Self> {
+        let size: Size = match app.size {
+            Some(size) => PhysicalSize::<u32>::from(size).into(),
+            None => LogicalSize::<u32>::from(App::DEFAULT_SIZE).into(),
+        };
+        let attributes = Window::default_attributes().with_title(&app.title).with_inner_size(size);
+        let window = event_loop
+            .create_window(attributes)
+            .map_err(|cause| Error::new(format!("cannot open a window: {}", without_location(&cause))))?;
+        let window = Arc::new(window);
+        let waker = |wake: fn() -> Wake| {
+            let proxy = proxy.clone();
+            move || drop(proxy.send_event(wake()))
+        };
+
+        let size: [u32; 2] = window.inner_size().into();
+        let options = SwapchainOptions::new(size).vsync(app.vsync).on_ready(waker(|| Wake::Image));
+        let (device, swapchain) = vulkiln_vulkan::open_window(&app.vulkan_options(), Arc::clone(&window), options)?;
+        // Software drivers do not wait for the screen on X11, and would take every core from the builds.
+        let paced = app.vsync && device.capabilities().gpu.kind == GpuKind::Software;
+        let hot_reload = app.hot_reload.unwrap_or(cfg!(debug_assertions));
+        let canvas = Canvas::new(swapchain.format());
+        let mut context = Context::new(device, hot_reload, canvas.format, size.map(|side| side.max(1)));
+        context.pipelines.on_built(waker(|| Wake::Build));
+        Ok(Self {
+            swapchain,
+            canvas,
+            overlay: app.ui.then(|| Overlay::new(&window, &mut context)),
+            engine: Engine::new(app, context, start)?,
+            frame_interval: if paced { refresh_interval(&window) } else { Duration::ZERO },
+            window,
+            last_update: Instant::now(),
+            next_frame: Instant::now(),
+            most_frames: app.frames.unwrap_or(u64::MAX),
+        })
+    }
+
+    pub fn handle(&mut self, event: &WindowEvent) {
+        if let Some(overlay) = &mut self.overlay {
+            overlay.handle(&self.window, event);
+        }
+        // A change of scale factor is followed by a resize.
+        if let WindowEvent::Resized(size) = *event {
+            self.swapchain.resize(size.into());
+        }
+        let input = InputEvent::from_window(event);
+        if let Some(input) = input.filter(|input| !self.overlay.as_ref().is_some_and(|overlay| overlay.takes(input))) {
+            self.engine.context.input.apply(input);
+        }
+    }
+
+    /// Draws the next frame as soon as it can be.
+    pub fn hurry(&mut self) {
+        self.next_frame = Instant::now();
+    }
+
+    /// Does what is due, and says how long to sleep. `None` ends the run.
+    pub fn turn(&mut self) -> Result<Option<ControlFlow>> {
+        let now = Instant::now();
+        let due = now >= self.next_frame;
+        let image =
+            if due { self.swapchain.next_image(&mut self.engine.context.device, Duration::ZERO)? } else { None };
+        if let Some(image) = image {
+            self.next_frame = (self.next_frame + self.frame_interval).max(now);
+            self.frame(image)?;
+        } else if now >= self.last_update + UPDATE_WITHOUT_FRAME {
+            self.update()?;
+        }
+        self.pass_on_requests();
+        if self.engine.context.requests.exit || self.engine.frames >= self.most_frames {
+            return Ok(None);
+        }
+        let next_update = self.last_update + UPDATE_WITHOUT_FRAME;
+        let waiting_for_image = due && image.is_none();
+        Ok(Some(ControlFlow::WaitUntil(if waiting_for_image { next_update } else { next_update.min(self.next_frame) })))
+    }
+
+    pub fn finish(mut self) -> Result {
+        self.engine.finish()
+    }
+
+    fn update(&mut self) -> Result {
+        let now = Instant::now();
+        self.engine.update((now - std::mem::replace(&mut self.last_update, now)).as_secs_f32())
+    }
+
+    fn frame(&mut self, image: Texture) -> Result {
+        let info = self.engine.context.device.texture_info(image)?;
+        self.engine.context.size = [info.width, info.height];
+        self.update()?;
+        let target = self.canvas.target(&mut self.engine.context.device, image)?;
+        self.engine.draw(target)?;
+        if let Some(overlay) = &mut self.overlay {
+            overlay.draw(&self.window, &mut self.engine, target)?;
+        }
+        self.canvas.show(&mut self.engine.context.device, image)?;
+        Ok(self.swapchain.present(&mut self.engine.context.device)?)
+    }
+
+    fn pass_on_requests(&mut self) {
+        let requests = &mut self.engine.context.requests;
+        if let Some(title) = requests.title.take() {
+            self.window.set_title(&title);
+        }
+        // Wayland grants a size at once, and then sends no event.
+        if let Some(size) =
+            requests.size.take().and_then(|size| self.window.request_inner_size(PhysicalSize::<u32>::from(size)))
+        {
+            self.swapchain.resize(size.into());
+        }
+    }
+}
+
+fn refresh_interval(window: &Window) -> Duration {
+    let millihertz = window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+    Duration::from_secs(1000) / millihertz.filter(|&rate| rate >= 20_000).unwrap_or(60_000)
+}

@@ -1,0 +1,195 @@
+//! `vulkiln run` and `vulkiln render`.
+
+mod values;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+use vulkiln_app::{App, Context, Result, Viewer, ViewerOptions};
+use vulkiln_render::{AntiAliasing, DebugView, Settings, ToneMap};
+use vulkiln_scene::glam::Vec3;
+
+/// The time between the frames of `render --frames`.
+const FRAME_SECONDS: f32 = 1.0 / 60.0;
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    shared: Shared,
+    /// Draw as fast as possible, not once for each refresh of the screen
+    #[arg(long, help_heading = "Running")]
+    no_vsync: bool,
+    /// Draw no controls, error panel or reload confirmation
+    #[arg(long, help_heading = "Running")]
+    no_ui: bool,
+}
+
+#[derive(Args)]
+pub struct Render {
+    /// The picture to write
+    #[arg(short, long, value_name = "OUT.png", value_parser = values::png_path())]
+    output: PathBuf,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Args)]
+struct Shared {
+    /// A glTF model (.gltf, .glb) or a toy (.frag, .glsl) [default: the showcase]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    view: View,
+    #[command(flatten)]
+    look: Look,
+    #[command(flatten)]
+    running: Running,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "View")]
+struct View {
+    /// The size in pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<[u32; 2]>,
+    /// Where the camera is [default: the scene's own camera, or one that frames it]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
+    eye: Option<Vec3>,
+    /// What the camera looks at [default: the middle of the scene]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
+    target: Option<Vec3>,
+    /// The vertical field of view
+    #[arg(long, value_name = "DEGREES", value_parser = values::angle, allow_negative_numbers = true)]
+    fov: Option<f32>,
+    /// The moment to show; a window starts paused there
+    #[arg(long, value_name = "SECONDS", value_parser = values::number, allow_negative_numbers = true)]
+    time: Option<f32>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Look")]
+struct Look {
+    /// A panorama that lights the scene and surrounds it [default: a sky with a sun]
+    #[arg(long, value_name = "FILE.hdr")]
+    environment: Option<PathBuf>,
+    /// What radiance is multiplied by before tone mapping [default: chosen from the lights]
+    #[arg(long, value_name = "FACTOR", value_parser = values::positive, allow_negative_numbers = true)]
+    exposure: Option<f32>,
+    /// How radiance becomes colour
+    #[arg(long, value_name = "NAME", value_parser = values::one_of(ToneMap::ALL, ToneMap::name), ignore_case = true)]
+    tonemap: Option<ToneMap>,
+    /// A table that grades the colours after tone mapping
+    #[arg(long, value_name = "FILE.cube")]
+    grading: Option<PathBuf>,
+    /// Leave the background clear, with straight alpha
+    #[arg(long)]
+    transparent: bool,
+    /// Samples in a pixel; the GPU's nearest lower count is used
+    #[arg(long, value_name = "N", value_parser = values::samples)]
+    msaa: Option<u32>,
+    /// Smoothing for what MSAA leaves
+    #[arg(long, value_name = "NAME", value_parser = values::one_of(AntiAliasing::ALL, AntiAliasing::name), ignore_case = true)]
+    antialias: Option<AntiAliasing>,
+    /// Turn ambient occlusion off
+    #[arg(long)]
+    no_ao: bool,
+    /// Turn bloom off
+    #[arg(long)]
+    no_bloom: bool,
+    /// Turn shadows off
+    #[arg(long)]
+    no_shadows: bool,
+    /// Show one quantity in place of the lit picture
+    #[arg(long, value_name = "NAME", value_parser = values::one_of(DebugView::ALL, DebugView::name), ignore_case = true)]
+    debug_view: Option<DebugView>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+struct Running {
+    /// Use the GPU with this text in its name; `vulkiln doctor` lists them
+    #[arg(long, value_name = "NAME")]
+    gpu: Option<String>,
+    /// End after this many complete frames
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    frames: Option<u64>,
+    /// Write frame times and counts to this file at the end
+    #[arg(long, value_name = "FILE.json")]
+    stats: Option<PathBuf>,
+}
+
+pub fn status(result: Result) -> ExitCode {
+    result.map_or_else(|error| error.report(), |()| ExitCode::SUCCESS)
+}
+
+impl Run {
+    pub fn execute(self) -> Result {
+        let viewer = self.shared.viewer(false)?;
+        let app = self.shared.app().hot_reload(true).vsync(!self.no_vsync).ui(!self.no_ui);
+        app.try_run(|context| {
+            self.shared.set_time(context);
+            context.clock.set_paused(self.shared.view.time.is_some());
+            Ok(viewer)
+        })
+    }
+}
+
+impl Render {
+    pub fn execute(self) -> Result {
+        let frames = self.shared.running.frames.unwrap_or(1);
+        let viewer = self.shared.viewer(self.shared.view.time.is_none() && frames == 1)?;
+        let mut run = self.shared.app().headless(|context| {
+            self.shared.set_time(context);
+            Ok(viewer)
+        })?;
+        run.update(0.0)?;
+        for _ in 1..frames {
+            run.draw()?;
+            run.update(FRAME_SECONDS)?;
+        }
+        run.picture()?.save(&self.output)?;
+        run.finish()
+    }
+}
+
+impl Shared {
+    fn app(&self) -> App {
+        let mut app = App::new(Viewer::title(self.file.as_deref()));
+        if let Some([width, height]) = self.view.size {
+            app = app.size(width, height);
+        }
+        app = self.running.gpu.iter().fold(app, App::gpu);
+        app = self.running.frames.into_iter().fold(app, App::frames);
+        self.running.stats.iter().fold(app, App::stats)
+    }
+
+    fn viewer(&self, stored_pose: bool) -> Result<Viewer> {
+        let View { eye, target, fov, .. } = self.view;
+        if eye.is_some() && eye == target {
+            clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, "--eye and --target are the same point\n")
+                .exit();
+        }
+        let mut options = ViewerOptions::default();
+        options.file.clone_from(&self.file);
+        options.environment.clone_from(&self.look.environment);
+        options.grading.clone_from(&self.look.grading);
+        (options.eye, options.target, options.fov) = (eye, target, fov.map(f32::to_radians));
+        (options.stored_pose, options.settings) = (stored_pose, self.look.settings());
+        Viewer::new(options)
+    }
+
+    fn set_time(&self, context: &mut Context) {
+        context.clock.set_elapsed(self.view.time.unwrap_or(0.0).into());
+    }
+}
+
+impl Look {
+    fn settings(&self) -> Settings {
+        let mut settings = Settings::new().exposure(self.exposure).transparent(self.transparent);
+        settings = settings.ambient_occlusion(!self.no_ao).bloom(!self.no_bloom).shadows(!self.no_shadows);
+        settings = self.tonemap.into_iter().fold(settings, Settings::tone_map);
+        settings = self.msaa.into_iter().fold(settings, Settings::msaa);
+        settings = self.antialias.into_iter().fold(settings, Settings::anti_aliasing);
+        self.debug_view.into_iter().fold(settings, Settings::debug_view)
+    }
+}

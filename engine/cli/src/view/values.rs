@@ -1,0 +1,58 @@
+//! The values of flags. Each error says what was expected.
+
+use std::path::PathBuf;
+
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use vulkiln_scene::glam::Vec3;
+
+type Parsed<T> = Result<T, &'static str>;
+
+pub fn size(text: &str) -> Parsed<[u32; 2]> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=16384).contains(side));
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or("expected a width and a height from 1 to 16384, such as 1280x720")
+}
+
+pub fn point(text: &str) -> Parsed<Vec3> {
+    match text.split(',').map(number).collect::<Parsed<Vec<f32>>>().as_deref() {
+        Ok(&[x, y, z]) => Ok(Vec3::new(x, y, z)),
+        _ => Err("expected three numbers, such as 0,1.5,-4"),
+    }
+}
+
+pub fn number(text: &str) -> Parsed<f32> {
+    text.trim().parse().ok().filter(|number: &f32| number.is_finite()).ok_or("expected a number")
+}
+
+pub fn positive(text: &str) -> Parsed<f32> {
+    number(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
+}
+
+pub fn angle(text: &str) -> Parsed<f32> {
+    positive(text).ok().filter(|&degrees| degrees < 180.0).ok_or("expected an angle between 0 and 180 degrees")
+}
+
+pub fn count(text: &str) -> Parsed<u64> {
+    text.trim().parse().ok().filter(|&count| count > 0).ok_or("expected a whole number from 1 up")
+}
+
+pub fn samples(text: &str) -> Parsed<u32> {
+    text.trim().parse().ok().filter(|count| [1, 2, 4, 8, 16].contains(count)).ok_or("expected 1, 2, 4, 8 or 16")
+}
+
+pub fn png_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match path.extension() {
+        Some(extension) if !extension.eq_ignore_ascii_case("png") => Err("the picture is a PNG, so name it .png"),
+        _ => Ok(path),
+    })
+}
+
+/// One of `all`, by its name. The help lists the names.
+pub fn one_of<T>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(move |text| {
+        all.iter().copied().find(|&value| name(value).eq_ignore_ascii_case(&text)).ok_or("no such name")
+    })
+}

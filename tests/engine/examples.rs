@@ -1,0 +1,95 @@
+//! The examples, run as a newcomer would run them.
+
+use std::fs;
+use std::path::Path;
+
+use crate::support::files::{Folder, without_animation};
+use crate::support::process::{Running, example};
+use crate::support::screen::{GREEN, Screen, count, near};
+use crate::support::xvfb::Xvfb;
+
+/// Starts an example beside a copy of its shaders, in a window of 320 by 180.
+fn start(screen: &Xvfb, name: &str, arguments: &[&str], folder: &Folder) -> Running {
+    let shaders = folder.path().join("examples/shaders");
+    fs::create_dir_all(&shaders).unwrap();
+    for file in
+        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/shaders")).unwrap().map(Result::unwrap)
+    {
+        fs::copy(file.path(), shaders.join(file.file_name())).unwrap();
+    }
+    // A quarter of the default size, which is in logical pixels.
+    screen.start(example(name).args(arguments).current_dir(folder.path()).env("WINIT_X11_SCALE_FACTOR", "0.25"))
+}
+
+fn edit(folder: &Folder, file: &str, from: &str, to: &str) {
+    let name = format!("examples/shaders/{file}");
+    let text = fs::read_to_string(folder.path().join(&name)).unwrap();
+    assert!(text.contains(from));
+    folder.write(&name, text.replace(from, to));
+}
+
+#[test]
+fn the_triangle_is_short_and_reloads_through_its_include() {
+    assert!(include_str!("../../examples/triangle.rs").lines().count() <= 30);
+    let (screen, folder) = (Xvfb::new(), Folder::new());
+    let mut program = start(&screen, "triangle", &[], &folder);
+    // At the centroid each colour has a third of its light, which is 156 in sRGB.
+    screen.expect(&mut program, "the triangle", |shot| shot[(160, 105)].0.iter().all(|value| value.abs_diff(156) < 4));
+    edit(&folder, "srgb.glsl", "return mix(", "return vec3(0, 0.8, 0.2) + 0.0 * mix(");
+    screen.expect(&mut program, "a green triangle", |shot| near(&shot[(160, 105)].0, GREEN));
+    screen.close();
+    program.succeed();
+}
+
+#[test]
+fn the_cube_is_textured_and_survives_a_block_that_no_longer_fits_its_struct() {
+    let textured = |shot: &image::RgbImage| {
+        let where_more =
+            |a: usize, b: usize| shot.pixels().filter(|pixel| pixel[a] > pixel[b].saturating_add(60)).count();
+        where_more(0, 2) > 2000 && where_more(2, 0) > 2000
+    };
+    let (screen, folder) = (Xvfb::new(), Folder::new());
+    let mut program = start(&screen, "cube", &[], &folder);
+    screen.expect(&mut program, "orange and blue checks", textured);
+    edit(&folder, "cube.vert", "mat4 world_from_cube", "mat4x3 world_from_cube");
+    edit(
+        &folder,
+        "cube.vert",
+        "world_from_cube * vec4(position, 1.0)",
+        "vec4(world_from_cube * vec4(position, 1.0), 1.0)",
+    );
+    program.wait_for_message("`world_from_cube`");
+    assert!(textured(&screen.shot()));
+    edit(&folder, "cube.frag", "result = ", "result = vec4(0, 0.8, 0.2, 1) + 0.0 * ");
+    edit(&folder, "cube.vert", "mat4x3 world_from_cube", "mat4 world_from_cube");
+    edit(
+        &folder,
+        "cube.vert",
+        "vec4(world_from_cube * vec4(position, 1.0), 1.0)",
+        "world_from_cube * vec4(position, 1.0)",
+    );
+    screen.expect(&mut program, "a green cube", |shot| count(shot, GREEN) > 4000);
+    screen.close();
+    program.succeed();
+}
+
+#[test]
+fn the_compute_shader_agrees_with_the_cpu() {
+    let next = |&n: &u64| (n > 1).then(|| if n % 2 == 0 { n / 2 } else { 3 * n + 1 });
+    let (steps, number) = (1..=100_000).map(|n| (std::iter::successors(Some(n), next).count() - 1, n)).max().unwrap();
+    let ended = Running::start(&mut example("compute")).succeed();
+    assert_eq!(ended.output, format!("Of the numbers up to 100000, {number} takes the most steps: {steps}.\n"));
+}
+
+#[test]
+fn the_model_viewer_shows_its_argument() {
+    let (screen, folder) = (Xvfb::new(), Folder::new());
+    folder.write_model("square.gltf", GREEN, without_animation);
+    let mut program = start(&screen, "model_viewer", &["square.gltf"], &folder);
+    screen.expect(&mut program, "a green square", |shot| {
+        let [red, green, blue] = shot[(160, 90)].0;
+        green > red.max(blue).saturating_add(60)
+    });
+    screen.close();
+    program.succeed();
+}

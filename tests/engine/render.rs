@@ -1,0 +1,105 @@
+//! `vulkiln render` and its flags.
+
+use image::RgbaImage;
+use serde_json::json;
+
+use crate::support::files::{BAND, Folder, PLAIN, toy};
+use crate::support::process::{Running, vulkiln};
+use crate::support::screen::{Color, RED, near};
+
+fn render(folder: &Folder, arguments: &str) -> RgbaImage {
+    let ended = Running::start(&mut vulkiln(folder.path(), &format!("render -o out.png {arguments}"))).succeed();
+    assert_eq!(ended.errors + &ended.output, "");
+    image::open(folder.path().join("out.png")).unwrap().into_rgba8()
+}
+
+/// The left, top, right and bottom edges of the pixels of a colour.
+fn edges(picture: &RgbaImage, color: Color) -> [u32; 4] {
+    let places = picture.enumerate_pixels().filter(|(_, _, pixel)| near(&pixel.0, color));
+    places.fold([u32::MAX, u32::MAX, 0, 0], |[left, top, right, bottom], (x, y, _)| {
+        [left.min(x), top.min(y), right.max(x + 1), bottom.max(y + 1)]
+    })
+}
+
+#[test]
+fn a_toy_has_shadertoys_origin_and_its_colours_as_written() {
+    let folder = Folder::new();
+    folder.write("TOY.GLSL", format!("\u{feff}{}", toy(RED).replace('\n', "\r\n")));
+    let picture = render(&folder, "TOY.GLSL --size=40x30");
+    assert_eq!([edges(&picture, RED), edges(&picture, BAND)], [[0, 10, 30, 30], [0, 0, 40, 30]]);
+    assert!(picture.pixels().all(|pixel| pixel[3] == 255));
+}
+
+#[test]
+fn a_toy_sees_the_time_and_the_frames() {
+    let folder = Folder::new();
+    folder.write(
+        "toy.frag",
+        "void mainImage(out vec4 c, vec2 p) { c = vec4(iTime * 60.0, iFrame, iTimeDelta * 600.0, 255) / 255.0; }",
+    );
+    assert_eq!(render(&folder, "toy.frag --size 4x4")[(0, 0)].0, [0, 0, 0, 255]);
+    assert_eq!(render(&folder, "toy.frag --size 4x4 --time 2.5")[(0, 0)].0, [150, 0, 0, 255]);
+    assert_eq!(render(&folder, "toy.frag --size 4x4 --time 1 --frames 8")[(0, 0)].0, [67, 7, 10, 255]);
+}
+
+/// From 4 away at 90 degrees, 80 pixels span 8 metres.
+#[test]
+fn the_view_and_the_time_place_a_model() {
+    let folder = Folder::new();
+    folder.write_model("Square.GLTF", RED, |_| {});
+    let place = |flags| edges(&render(&folder, &format!("Square.GLTF {PLAIN} --size 80x80 --fov 90 {flags}")), RED);
+    assert_eq!(place("--eye 0,0,4 --target 0,0,0"), [30, 30, 50, 50], "the stored pose");
+    assert_eq!(place("--eye -1,0,4 --target=-1,0,0 --time 1"), [50, 20, 70, 40]);
+}
+
+#[test]
+fn a_models_own_camera_is_used_and_otherwise_it_is_framed() {
+    let folder = Folder::new();
+    folder.write_model("camera.gltf", RED, |model| {
+        model["cameras"] =
+            json!([{ "type": "orthographic", "orthographic": { "xmag": 2, "ymag": 2, "znear": 0.1, "zfar": 9 } }]);
+        model["nodes"].as_array_mut().unwrap().push(json!({ "camera": 0, "translation": [1, 0, 3] }));
+        model["scenes"][0]["nodes"] = json!([0, 2]);
+    });
+    assert_eq!(edges(&render(&folder, &format!("camera.gltf {PLAIN} --size 80x80")), RED), [0, 20, 40, 60]);
+
+    folder.write_model("far.gltf", RED, |model| model["nodes"][0]["translation"] = json!([500, -40, 9]));
+    let [left, top, right, bottom] = edges(&render(&folder, &format!("far.gltf {PLAIN} --size 80x80 --fov 20")), RED);
+    assert!(left > 0 && top > 0 && right < 80 && bottom < 80 && bottom - top > 56, "{:?}", [left, top, right, bottom]);
+}
+
+#[test]
+fn the_environment_exposure_and_transparency_decide_the_background() {
+    let folder = Folder::new();
+    folder.write_model("square.gltf", RED, |_| {});
+    folder.write_environment([1.0, 0.5, 0.25]);
+    let picture =
+        |flags| render(&folder, &format!("square.gltf {PLAIN} --size 32x32 --eye 0,0,9 --environment sky.hdr {flags}"));
+    // The sRGB encodings of 0.5, 0.25 and 0.125.
+    let corner = picture("--exposure 0.5")[(0, 0)].0;
+    assert!(near(&corner, [188, 137, 99]) && corner[3] == 255, "{corner:?}");
+    let clear = picture("--transparent");
+    assert_eq!([clear[(0, 0)][3], clear[(16, 16)][3]], [0, 255]);
+}
+
+#[test]
+fn a_missing_texture_is_a_warning() {
+    let folder = Folder::new();
+    folder.write_model("square.gltf", RED, |model| model["images"][0]["uri"] = json!("lost.png"));
+    let ended =
+        Running::start(&mut vulkiln(folder.path(), &format!("render square.gltf {PLAIN} --size 8x8 -o out.png")))
+            .succeed();
+    assert!(ended.errors.starts_with("warning: ") && ended.errors.contains("lost.png"), "{}", ended.errors);
+}
+
+#[test]
+fn the_showcase_is_complete_on_the_first_frame() {
+    let folder = Folder::new();
+    let first = render(&folder, "--size 96x54 --time 0");
+    let brightness: Vec<u8> = first.pixels().map(|pixel| pixel[1]).collect();
+    assert!(brightness.iter().max().unwrap() - brightness.iter().min().unwrap() > 100, "the picture is flat");
+    render(&folder, "--size 96x54 --frames 4 --stats stats.json");
+    let stats: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.path().join("stats.json")).unwrap()).unwrap();
+    assert!(stats["pipelines_built_during_play"] == 0 && stats["draws"].as_u64() > Some(1), "{stats}");
+}
