@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod bad_input;
+mod controls;
 mod examples;
 mod render;
 mod support;

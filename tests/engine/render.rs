@@ -5,20 +5,12 @@ use serde_json::json;
 
 use crate::support::files::{BAND, Folder, PLAIN, toy};
 use crate::support::process::{Running, vulkiln};
-use crate::support::screen::{Color, RED, near};
+use crate::support::screen::{RED, edges, near};
 
 fn render(folder: &Folder, arguments: &str) -> RgbaImage {
     let ended = Running::start(&mut vulkiln(folder.path(), &format!("render -o out.png {arguments}"))).succeed();
     assert_eq!(ended.errors + &ended.output, "");
     image::open(folder.path().join("out.png")).unwrap().into_rgba8()
-}
-
-/// The left, top, right and bottom edges of the pixels of a colour.
-fn edges(picture: &RgbaImage, color: Color) -> [u32; 4] {
-    let places = picture.enumerate_pixels().filter(|(_, _, pixel)| near(&pixel.0, color));
-    places.fold([u32::MAX, u32::MAX, 0, 0], |[left, top, right, bottom], (x, y, _)| {
-        [left.min(x), top.min(y), right.max(x + 1), bottom.max(y + 1)]
-    })
 }
 
 #[test]

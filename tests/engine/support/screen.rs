@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use image::RgbImage;
+use image::{ImageBuffer, Pixel, RgbImage};
 
 use super::eventually;
 use super::process::Running;
@@ -65,10 +65,14 @@ pub fn count(shot: &RgbImage, color: Color) -> usize {
 
 /// The width and height of the box around all pixels of a colour.
 pub fn extent(shot: &RgbImage, color: Color) -> [u32; 2] {
-    let places: Vec<_> =
-        shot.enumerate_pixels().filter(|(_, _, pixel)| near(&pixel.0, color)).map(|(x, y, _)| [x, y]).collect();
-    [0, 1].map(|axis| {
-        let along = || places.iter().map(|place| place[axis]);
-        along().max().zip(along().min()).map_or(0, |(most, least)| most - least + 1)
+    let [left, top, right, bottom] = edges(shot, color);
+    [right.saturating_sub(left), bottom.saturating_sub(top)]
+}
+
+/// The left, top, right and bottom edges of the pixels of a colour.
+pub fn edges<P: Pixel<Subpixel = u8>>(picture: &ImageBuffer<P, Vec<u8>>, color: Color) -> [u32; 4] {
+    let places = picture.enumerate_pixels().filter(|(_, _, pixel)| near(pixel.channels(), color));
+    places.fold([u32::MAX, u32::MAX, 0, 0], |[left, top, right, bottom], (x, y, _)| {
+        [left.min(x), top.min(y), right.max(x + 1), bottom.max(y + 1)]
     })
 }
