@@ -111,7 +111,7 @@ fn bad_usage_names_the_flag() {
     }
     refused(&mut vulkiln(folder.path(), "render"), 2, &["--output"]);
     refused(&mut vulkiln(folder.path(), "render -o out.jpg"), 2, &["PNG"]);
-    refused(&mut vulkiln(folder.path(), "rnu"), 2, &["'run'"]);
+    refused(&mut vulkiln(folder.path(), "rendr"), 2, &["'render'"]);
 }
 
 #[test]
@@ -120,5 +120,5 @@ fn doctor_names_the_gpu_and_the_display_or_its_absence() {
     let report = screen.start(&mut vulkiln(folder.path(), "doctor")).succeed().output;
     assert!(report.contains("(the default)") && report.contains("Display: X11 display :"), "{report}");
     let report = Running::start(&mut vulkiln(folder.path(), "doctor")).succeed().output;
-    assert!(report.contains("(the default)") && report.contains("Display: none"), "{report}");
+    assert!(report.contains("(the default)") && report.contains("Display: there is no display"), "{report}");
 }

@@ -33,7 +33,7 @@ pub(crate) fn cache_folder() -> Option<PathBuf> {
 pub(crate) fn connect_to_display<T>() -> Result<EventLoop<T>, String> {
     EventLoop::with_user_event().build().map_err(|error| match (&error, display_name()) {
         (EventLoopError::Os(_), None) if cfg!(all(unix, not(target_os = "macos"))) => {
-            "there is no display (neither WAYLAND_DISPLAY nor DISPLAY is set)".to_owned()
+            "there is no display, as neither WAYLAND_DISPLAY nor DISPLAY is set".to_owned()
         }
         (EventLoopError::Os(_), Some(name)) => format!("{name} cannot be reached ({})", without_location(&error)),
         _ => without_location(&error),

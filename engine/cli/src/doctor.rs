@@ -34,7 +34,7 @@ pub fn main() -> ExitCode {
     match &checkup.display {
         Ok(display) => lines.push(format!("Display: {display}")),
         Err(problem) => {
-            lines.push(format!("Display: none; {problem}"));
+            lines.push(format!("Display: {problem}"));
             lines.push("  `vulkiln run` needs one, and `vulkiln render` does not.".into());
             if problem.to_lowercase().contains("librar") {
                 advise(WINDOW_LIBRARIES, &mut lines);

@@ -80,6 +80,8 @@ impl TestDriver {
     pub fn configure<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         if let Some(folder) = &self.layer {
             command.env("VK_LAYER_PATH", folder.path());
+            // The layer needs its own, newer C++ library, but the system's driver would load the system's first.
+            command.envs(tools_prefix().map(|prefix| ("LD_PRELOAD", prefix.join("lib/libstdc++.so.6"))));
         }
         command.env("VK_DRIVER_FILES", &self.manifest).env("VK_ICD_FILENAMES", &self.manifest);
         command.env("VULKILN_VALIDATION", "1").env_remove("VULKILN_GPU")
