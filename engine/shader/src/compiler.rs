@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use crate::names::Names;
-use crate::preprocess::Preprocessor;
+use crate::passes::{Job, Passes};
+use crate::preprocess::{Input, Preprocessor};
 use crate::reflect::Reflection;
+use crate::report::Reports;
 use crate::source::SourceMap;
 use crate::{Diagnostics, Includer, Options, Stage};
 
@@ -36,6 +38,7 @@ pub struct Compiler {
     pub(crate) names: Names,
     pub(crate) sources: SourceMap,
     pub(crate) preprocessor: Preprocessor,
+    pub(crate) passes: Passes,
 }
 
 impl Compiler {
@@ -70,12 +73,35 @@ impl Compiler {
 
     fn build(
         &mut self,
-        _source: Source<'_>,
-        _guest: Option<Source<'_>>,
-        _options: &Options,
-        _includer: &mut dyn Includer,
+        source: Source<'_>,
+        guest: Option<Source<'_>>,
+        options: &Options,
+        includer: &mut dyn Includer,
     ) -> Result<Shader, Diagnostics> {
-        Err(Diagnostics::default())
+        let Compiler { names, sources, preprocessor, passes } = self;
+        names.clear();
+        sources.clear();
+        let mut reports = Reports::default();
+        let mut preprocess = |source, host| {
+            preprocessor.run(Input { source, host, options, includer, names, sources, reports: &mut reports })
+        };
+        let units = preprocess(source, None).and_then(|unit| match guest {
+            Some(guest) => preprocess(guest, Some((unit.version, unit.stage))).map(|guest| (unit, Some(guest))),
+            None => Some((unit, None)),
+        });
+        let output = units.and_then(|(unit, guest)| {
+            let output =
+                passes.run(Job { unit: &unit, guest: guest.as_ref(), options, sources, names, reports: &mut reports });
+            guest.into_iter().chain([unit]).for_each(|unit| preprocessor.recycle(unit));
+            output
+        });
+        let diagnostics = Diagnostics::resolve(reports, sources, options);
+        match output {
+            Some((spirv, reflection)) if !diagnostics.has_errors() => {
+                Ok(Shader { spirv, reflection, warnings: diagnostics })
+            }
+            _ => Err(diagnostics),
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The GLSL extensions that the compiler knows.
 
+use crate::reflect::Scalar;
+
 macro_rules! extensions {
     ($($variant:ident = $name:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,4 +142,91 @@ extensions! {
     OesTextureBuffer = "GL_OES_texture_buffer",
     OesTextureCubeMapArray = "GL_OES_texture_cube_map_array",
     OesTextureStorageMultisample2dArray = "GL_OES_texture_storage_multisample_2d_array",
+}
+
+/// A set of extensions. As a requirement, any one of them is enough, and the empty set needs none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Extensions(u128);
+
+impl Extensions {
+    pub const NONE: Extensions = Extensions(0);
+
+    pub const fn of(extensions: &[Extension]) -> Extensions {
+        let (mut bits, mut index) = (0, 0);
+        while index < extensions.len() {
+            bits |= 1 << extensions[index] as u32;
+            index += 1;
+        }
+        Extensions(bits)
+    }
+
+    pub const fn or(self, other: Extensions) -> Extensions {
+        Extensions(self.0 | other.0)
+    }
+
+    pub fn without(self, other: Extensions) -> Extensions {
+        Extensions(self.0 & !other.0)
+    }
+
+    pub fn contains(self, extension: Extension) -> bool {
+        self.0 & 1 << extension as u32 != 0
+    }
+
+    pub fn allows(self, needs: Extensions) -> bool {
+        needs.0 == 0 || self.0 & needs.0 != 0
+    }
+
+    /// The one to recommend: the table is in alphabetical order, which puts EXT and KHR after ARB.
+    pub fn preferred(self) -> Option<Extension> {
+        self.0.checked_ilog2().map(|index| Extension::ALL[index as usize])
+    }
+
+    /// What allows arithmetic on a type with a size in its name.
+    pub const fn computing(scalar: Scalar) -> Extensions {
+        use Extension::*;
+        Extensions::of(match scalar {
+            Scalar::Bool => &[],
+            Scalar::I8 | Scalar::U8 => &[ExtShaderExplicitArithmeticTypesInt8],
+            Scalar::I16 | Scalar::U16 => &[ExtShaderExplicitArithmeticTypesInt16],
+            Scalar::I32 | Scalar::U32 => &[ExtShaderExplicitArithmeticTypesInt32],
+            Scalar::I64 | Scalar::U64 => &[ExtShaderExplicitArithmeticTypesInt64, ArbGpuShaderInt64],
+            Scalar::F16 => &[ExtShaderExplicitArithmeticTypesFloat16],
+            Scalar::F32 => &[ExtShaderExplicitArithmeticTypesFloat32],
+            Scalar::F64 => &[ExtShaderExplicitArithmeticTypesFloat64],
+        })
+    }
+
+    /// What allows naming it, if only for storage.
+    pub const fn declaring(scalar: Scalar) -> Extensions {
+        Extensions::computing(scalar).or(Extensions::of(match scalar.size() {
+            1 => &[Extension::ExtShader8bitStorage],
+            2 => &[Extension::ExtShader16bitStorage],
+            _ => &[],
+        }))
+    }
+}
+
+impl Extension {
+    /// This extension and those that come with it.
+    pub fn with_implied(self) -> Extensions {
+        let implied = match self {
+            Extension::ExtShaderExplicitArithmeticTypes => {
+                let each = Scalar::ALL.into_iter().map(Extensions::computing).fold(Extensions::NONE, Extensions::or);
+                each.without(Extensions::of(&[Extension::ArbGpuShaderInt64]))
+            }
+            Extension::ExtBufferReference2 | Extension::ExtBufferReferenceUvec2 => {
+                Extensions::of(&[Extension::ExtBufferReference])
+            }
+            Extension::ArbShaderBallot => Extensions::of(&[Extension::ArbGpuShaderInt64]),
+            Extension::ExtShaderSubgroupExtendedTypesInt8 => Extensions::computing(Scalar::I8),
+            Extension::ExtShaderSubgroupExtendedTypesInt16 => Extensions::computing(Scalar::I16),
+            Extension::ExtShaderSubgroupExtendedTypesInt64 => Extensions::computing(Scalar::I64),
+            Extension::ExtShaderSubgroupExtendedTypesFloat16 => Extensions::computing(Scalar::F16),
+            _ if self.name().starts_with("GL_KHR_shader_subgroup") => {
+                Extensions::of(&[Extension::KhrShaderSubgroupBasic])
+            }
+            _ => Extensions::NONE,
+        };
+        implied.or(Extensions::of(&[self]))
+    }
 }

@@ -1,17 +1,28 @@
 //! A GLSL to SPIR-V compiler. It knows no Vulkan, window or file watcher.
 
+mod arena;
+mod builtins;
+mod check;
 mod compiler;
 mod diagnostics;
+mod emit;
+mod evaluate;
 mod extension;
 mod include;
+mod ir;
+mod limits;
+mod lower;
 mod names;
 mod options;
+mod parse;
+mod passes;
 mod preprocess;
 pub mod reflect;
 mod report;
 mod source;
 mod stage;
 mod token;
+mod tree;
 
 pub use compiler::{Compiler, Shader, Source};
 pub use diagnostics::{Diagnostic, Diagnostics, Label, Location, MessageStyle, Severity};

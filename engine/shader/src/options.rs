@@ -83,7 +83,7 @@ impl Options {
         self
     }
 
-    /// Gives a free binding to each resource that has none, and gathers loose uniforms into a block.
+    /// Gives a free binding to each resource that has none.
     pub fn auto_bind(mut self, enabled: bool) -> Self {
         self.auto_bind = enabled;
         self

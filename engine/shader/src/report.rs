@@ -55,6 +55,12 @@ impl Reports {
         self.push(Severity::Warning, span, message.into())
     }
 
+    /// Takes back all but the first `length` reports.
+    pub fn truncate(&mut self, length: usize) {
+        self.list.truncate(length);
+        self.errors = self.list.iter().filter(|report| report.severity == Severity::Error).count();
+    }
+
     pub fn error_count(&self) -> usize {
         self.errors
     }

@@ -100,6 +100,10 @@ impl Stages {
         Stages(bits)
     }
 
+    pub const fn or(self, other: Stages) -> Stages {
+        Stages(self.0 | other.0)
+    }
+
     pub const fn contains(self, stage: Stage) -> bool {
         self.0 & (1 << stage as u16) != 0
     }

@@ -11,7 +11,7 @@ mod files;
 mod lexer;
 pub(crate) mod limits;
 mod macros;
-mod piece;
+pub(crate) mod piece;
 mod pragma;
 mod predefined;
 mod print;

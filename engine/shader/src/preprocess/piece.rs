@@ -76,7 +76,7 @@ impl Piece {
     }
 }
 
-pub(super) fn spell(token: Token, names: &Names, text: &mut String) {
+pub(crate) fn spell(token: Token, names: &Names, text: &mut String) {
     match token.kind {
         TokenKind::String => text.extend(["\"", names.text(token.symbol), "\""]),
         TokenKind::Identifier | TokenKind::Number | TokenKind::End => text.push_str(names.text(token.symbol)),

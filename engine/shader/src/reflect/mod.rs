@@ -1,5 +1,11 @@
 //! What a compiled shader shows to the outside: stage variables, resources and their memory layout.
 
+mod build;
+mod link;
+
+pub(crate) use build::{reflect, workgroup_size};
+pub use link::Mismatch;
+
 use crate::Stage;
 
 /// The interface of one stage. Lists are in order of declaration and leave out built-in variables.

@@ -1,0 +1,236 @@
+//! What can be settled only at the end of a source: array sizes, bindings, and who calls whom.
+
+use spirv::StorageClass;
+
+use super::Checker;
+use super::scope::Binding;
+use super::suggest::Wanted;
+use crate::arena::{Arena, Id};
+use crate::ir::{Global, ImageClass, Length, Number, Role, StructId, TypeKind};
+use crate::source::Span;
+use crate::tree::{Home, RoutineId, Usage};
+use crate::{ResourceClass, Version};
+
+/// What a host leaves for its guest.
+pub(super) struct Host {
+    main: Option<RoutineId>,
+    /// The functions that the guest must define.
+    imports: Vec<RoutineId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Visit {
+    Unseen,
+    Open,
+    Done,
+}
+
+impl Checker<'_> {
+    /// Ends the host's source and begins the guest's, which sees only built-in and exported names.
+    pub fn begin_guest(&mut self, version: Version) {
+        let imports =
+            self.tree.routines.iter().filter(|(_, routine)| routine.body.is_none()).map(|(id, _)| id).collect();
+        self.host = Some(Host { main: self.main(), imports });
+        let mut visible: Vec<bool> =
+            self.names.symbols().map(|name| self.names.text(name).starts_with("gl_")).collect();
+        for (name, span) in std::mem::take(&mut self.exports) {
+            visible[name.index()] = true;
+            if matches!(self.binding(name), Binding::None) {
+                self.unknown(name, span, Wanted::Variable);
+            }
+        }
+        self.memory.scopes.retain(|index| visible[index]);
+        self.begin_unit(version);
+    }
+
+    fn main(&self) -> Option<RoutineId> {
+        let Binding::Routine(main) = self.binding(self.names.find("main")?) else { return None };
+        Some(main).filter(|&main| self.tree.routines[main].body.is_some())
+    }
+
+    /// Returns the entry point, if the program is whole. `end` is the end of the last source.
+    pub fn finish(mut self, end: Span) -> Option<RoutineId> {
+        if self.abandoned.is_some() || self.incomplete {
+            return None;
+        }
+        let main = match self.host.take() {
+            Some(host) => {
+                host.imports.iter().for_each(|&import| self.link(import, end));
+                host.main
+            }
+            None => self.main(),
+        };
+        let Some(main) = main else {
+            self.error(end, "there is no `void main()`");
+            return None;
+        };
+        // After an error, what seems to be missing may only be broken.
+        if self.reports.error_count() > 0 {
+            return None;
+        }
+        self.check_calls(main);
+        self.finish_modes();
+        self.size_arrays();
+        self.finish_globals();
+        self.module.primitive_culling = self.interface.primitive_culling;
+        (self.reports.error_count() == 0).then_some(main)
+    }
+
+    /// Gives a function that the host declared the guest's body.
+    fn link(&mut self, import: RoutineId, end: Span) {
+        let wanted = self.tree.routines[import];
+        let latest = if let Binding::Routine(routine) = self.binding(wanted.name) { Some(routine) } else { None };
+        let found = self.overload_with(latest, self.tree.parameters_of(import)).filter(|&found| {
+            let fits = self
+                .tree
+                .parameters_of(found)
+                .iter()
+                .zip(self.tree.parameters_of(import))
+                .all(|(given, wanted)| given.direction == wanted.direction);
+            fits && self.tree.routines[found].result == wanted.result && self.tree.routines[found].body.is_some()
+        });
+        match found {
+            Some(found) => self.tree.routines[import] = self.tree.routines[found],
+            None => {
+                let span = latest.map_or(end, |near| self.tree.routines[near].span);
+                self.error(span, format!("this file must define `{}`", self.describe_routine(import)));
+            }
+        }
+    }
+
+    /// Finds calls of functions without a body, and recursion, among all that `main` reaches.
+    fn check_calls(&mut self, main: RoutineId) {
+        let mut visits: Arena<RoutineId, Visit> = Arena::default();
+        visits.reset(self.tree.routines.len(), Visit::Unseen);
+        let first_root = self.memory.calls.len();
+        self.memory.calls.push((main, Span::NONE));
+        self.memory.calls.append(&mut self.interface.initializer_calls);
+        let mut stack = vec![(None, first_root..self.memory.calls.len())];
+        while let Some((caller, calls)) = stack.last_mut() {
+            let Some((callee, span)) = calls.next().map(|index| self.memory.calls[index]) else {
+                if let Some(caller) = *caller {
+                    visits[caller] = Visit::Done;
+                }
+                stack.pop();
+                continue;
+            };
+            let routine = self.tree.routines[callee];
+            let fault = match (visits[callee], routine.body) {
+                (Visit::Done, _) => continue,
+                (Visit::Unseen, Some(body)) => {
+                    visits[callee] = Visit::Open;
+                    stack.push((Some(callee), body.calls.range()));
+                    continue;
+                }
+                (Visit::Unseen, None) => "is declared but never defined",
+                (Visit::Open, _) => "is called while it runs, and GLSL has no recursion",
+            };
+            visits[callee] = Visit::Done;
+            self.error(span, format!("`{}` {fault}", self.text(routine.name))).related(routine.span, "declared here");
+        }
+    }
+
+    /// Gives each array without a size the length that its indices need, unless the application sets it.
+    fn size_arrays(&mut self) {
+        for index in 0..self.interface.globals.len() {
+            let (global, variable) = self.interface.globals[index];
+            self.size_per_vertex(global, variable);
+        }
+        for id in self.tree.variables.ids() {
+            let variable = self.tree.variables[id];
+            let is_resource =
+                matches!(variable.home, Home::Global(global) if self.module.globals[global].is_resource());
+            if matches!(self.module.types.as_array(variable.ty), Some((_, Length::Unsized)))
+                && !(is_resource && variable.usage.contains(Usage::INDEXED))
+            {
+                let ty = self.module.types.with_length(variable.ty, Length::Fixed(variable.indexed_length.max(1)));
+                self.set_type(id, ty);
+            }
+        }
+        for id in self.module.types.struct_ids() {
+            self.size_members(id);
+        }
+    }
+
+    fn size_members(&mut self, id: StructId) {
+        let types = &mut self.module.types;
+        if types[id].members.is_empty() {
+            let (name, span) = (types[id].name, types[id].span);
+            self.error(span, format!("`{}` is declared but never defined", self.text(name)));
+            return;
+        }
+        if types[id].role == Role::BufferBlock || !types.contents(types[id].ty).unsized_array {
+            return;
+        }
+        for index in 0..types[id].members.len() {
+            let mut member = types[id].members[index];
+            if let TypeKind::Array { length: Length::Unsized, stride, .. } = types.kind(member.stored) {
+                let length = member.indexed_length.max(1);
+                member.stored = types.with_length(member.stored, Length::Fixed(length));
+                member.size = stride.saturating_mul(length);
+                types[id].members[index] = member;
+            }
+        }
+        types.remeasure(id);
+    }
+
+    fn finish_globals(&mut self) {
+        for id in self.module.globals.ids() {
+            let global = &self.module.globals[id];
+            let block =
+                self.module.types.as_block(global.ty).and_then(|block| self.module.types[block].members.first());
+            let placed = |it: &crate::ir::Decorations| it.builtin.is_some() || it.has(Number::Location);
+            let is_placed = placed(&global.decorations) || block.is_some_and(|member| placed(&member.decorations));
+            if matches!(global.storage, StorageClass::Input | StorageClass::Output) && !is_placed {
+                self.assign_location(id);
+            }
+            let base = self.binding_base(&self.module.globals[id]);
+            let decorations = &mut self.module.globals[id].decorations;
+            decorations.set(
+                Number::Binding,
+                decorations.get(Number::Binding).map(|binding| binding.saturating_add(base).min(u32::MAX - 1)),
+            );
+            decorations.set(
+                Number::XfbStride,
+                decorations.get(Number::XfbBuffer).map(|it| self.interface.feedback.stride(it)),
+            );
+        }
+        for id in self.module.globals.ids() {
+            let globals = &self.module.globals;
+            if !globals[id].is_resource() {
+                continue;
+            }
+            let set_of = |global: &Global| global.decorations.get(Number::Set).unwrap_or(0);
+            let set = set_of(&globals[id]);
+            let is_free = |&binding: &u32| {
+                !globals
+                    .values()
+                    .iter()
+                    .any(|it| set_of(it) == set && it.decorations.get(Number::Binding) == Some(binding))
+            };
+            let binding = globals[id]
+                .decorations
+                .get(Number::Binding)
+                .or_else(|| (self.binding_base(&globals[id])..u32::MAX).find(is_free));
+            let decorations = &mut self.module.globals[id].decorations;
+            decorations.set(Number::Set, set);
+            decorations.set(Number::Binding, binding.unwrap_or(id.index() as u32));
+        }
+    }
+
+    fn binding_base(&self, global: &Global) -> u32 {
+        let class = match self.module.types.kind(self.module.types.innermost(global.ty)) {
+            TypeKind::Sampler { .. } => ResourceClass::Sampler,
+            TypeKind::Image(image)
+                if image.class == ImageClass::Storage && !global.decorations.has(Number::InputAttachmentIndex) =>
+            {
+                ResourceClass::Image
+            }
+            TypeKind::Image(_) => ResourceClass::Texture,
+            TypeKind::Struct(_) if self.is_buffer(global.ty) => ResourceClass::StorageBuffer,
+            TypeKind::Struct(_) => ResourceClass::UniformBuffer,
+            _ => return 0,
+        };
+        self.options.binding_bases[class as usize]
+    }
+}

@@ -1,0 +1,362 @@
+//! Stage inputs and outputs: their types, locations and transform feedback.
+
+use spirv::StorageClass;
+
+use super::{Checker, Declarator};
+use crate::Stage;
+use crate::ir::layout::{Packing, round_up};
+use crate::ir::{Decorations, Flags, Global, GlobalId, Length, Number, Scalars, StructId, Type};
+use crate::reflect::Scalar;
+use crate::source::Span;
+use crate::tree::{RoutineId, VariableId};
+
+/// What the declarations so far have settled or taken.
+#[derive(Default)]
+pub(super) struct Interface {
+    pub globals: Vec<(GlobalId, VariableId)>,
+    /// The instance names of the built-in blocks that exist.
+    pub builtin_blocks: Vec<&'static str>,
+    pub constant_ids: Vec<(u32, Span)>,
+    /// The packing, and whether matrices are row-major, for uniform and for buffer blocks.
+    pub block_defaults: [(Option<Packing>, bool); 2],
+    pub initializer_calls: Vec<(RoutineId, Span)>,
+    pub invariant_all: bool,
+    pub storage_buffer_class: bool,
+    pub any_precise: bool,
+    pub primitive_culling: bool,
+    pub stream: Option<u32>,
+    pub feedback: Feedback,
+    locations: Vec<Claim>,
+}
+
+#[derive(Default)]
+pub(super) struct Feedback {
+    pub used: bool,
+    pub default_buffer: u32,
+    strides: [Option<u32>; 4],
+    /// Buffer, bytes, and whether they hold 64-bit values.
+    captured: Vec<(u32, std::ops::Range<u32>, bool)>,
+}
+
+/// Components of a run of locations that a variable takes.
+struct Claim {
+    storage: StorageClass,
+    locations: std::ops::Range<u32>,
+    components: u8,
+    index: u32,
+    span: Span,
+}
+
+impl Feedback {
+    pub fn stride(&self, buffer: u32) -> u32 {
+        let captured = self.captured.iter().filter(|range| range.0 == buffer);
+        let alignment = if captured.clone().any(|range| range.2) { 8 } else { 4 };
+        self.strides[buffer as usize]
+            .unwrap_or_else(|| round_up(captured.map(|range| range.1.end).max().unwrap_or(0), alignment))
+    }
+}
+
+impl Checker<'_> {
+    /// The type for one vertex, after checking that the variable is an array where the stage needs one.
+    fn without_vertex_array(
+        &mut self,
+        storage: StorageClass,
+        declarator: Declarator,
+        decorations: &Decorations,
+    ) -> Type {
+        let Declarator { name, span, ty } = declarator;
+        let global = Global { name, ty, storage, decorations: *decorations, initializer: None, span, used: false };
+        match self.module.types.as_array(ty) {
+            _ if !global.is_per_vertex(self.stage) => ty,
+            Some((element, _)) => element,
+            None => {
+                self.error(span, format!("`{}` must be an array, with an element for each vertex", self.text(name)));
+                ty
+            }
+        }
+    }
+
+    fn check_stage_type(&mut self, storage: StorageClass, ty: Type, flags: Flags, span: Span) {
+        let contents = self.module.types.contents(ty);
+        let is_struct = self.module.types.as_struct(self.module.types.innermost(ty)).is_some();
+        let is_input = storage == StorageClass::Input;
+        let (from_buffers, to_attachments) =
+            (is_input && self.stage == Stage::Vertex, !is_input && self.stage == Stage::Fragment);
+        let interpolated =
+            is_input && self.stage == Stage::Fragment && !flags.intersects(Flags::FLAT | Flags::PER_VERTEX);
+        let patch_stage = if is_input { Stage::TessellationEvaluation } else { Stage::TessellationControl };
+        let primitive_stage = if is_input { Stage::Fragment } else { Stage::Mesh };
+        let rules = [
+            (
+                contents.opaque || contents.scalars.contains(Scalar::Bool),
+                "an input or output cannot hold a `bool` or an opaque type",
+            ),
+            (contents.scalars.meets(Scalars::BITS_8), "an input or output cannot hold 8-bit numbers"),
+            (from_buffers && is_struct, "a vertex input cannot be a struct or block"),
+            (
+                to_attachments && (is_struct || contents.matrix || contents.scalars.contains(Scalar::F64)),
+                "a fragment output must be a scalar, a vector or an array of them, without doubles",
+            ),
+            (
+                (from_buffers || to_attachments) && flags.intersects(Flags::INTERPOLATION | Flags::AUXILIARY),
+                "vertex inputs and fragment outputs are not interpolated",
+            ),
+            (
+                interpolated && (contents.reference || contents.scalars.meets(Scalars::INTEGERS.or(Scalars::BITS_64))),
+                "a fragment input with integers or doubles must be `flat`",
+            ),
+            (
+                flags.contains(Flags::PATCH) && self.stage != patch_stage,
+                "`patch` applies to what tessellation control passes to evaluation",
+            ),
+            (
+                flags.contains(Flags::PER_PRIMITIVE) && self.stage != primitive_stage,
+                "`perprimitiveEXT` applies to mesh outputs and fragment inputs",
+            ),
+            (
+                flags.contains(Flags::PER_VERTEX) && !(is_input && self.stage == Stage::Fragment),
+                "`pervertexEXT` applies to fragment inputs",
+            ),
+        ];
+        if let Some((_, message)) = rules.into_iter().find(|rule| rule.0) {
+            self.error(span, message);
+        }
+    }
+
+    pub(super) fn stage_variable(
+        &mut self,
+        storage: StorageClass,
+        declarator: Declarator,
+        decorations: &mut Decorations,
+    ) {
+        let ty = self.without_vertex_array(storage, declarator, decorations);
+        self.check_stage_type(storage, ty, decorations.flags, declarator.span);
+        if decorations.has(Number::Location) {
+            self.claim(storage, ty, decorations, declarator.span);
+        } else {
+            self.missing_location(declarator);
+        }
+        if storage == StorageClass::Output {
+            let buffer = self.feedback_buffer(decorations, declarator.span);
+            if let Some(offset) = decorations.get(Number::XfbOffset) {
+                self.capture(buffer, offset, ty, declarator.span);
+                decorations.set(Number::XfbBuffer, buffer);
+            }
+        }
+    }
+
+    fn missing_location(&mut self, declarator: Declarator) {
+        if !self.options.auto_locations {
+            self.error(declarator.span, format!("`{}` needs a location", self.text(declarator.name)))
+                .help("add `layout(location = ...)`");
+        }
+    }
+
+    pub(super) fn stage_block(
+        &mut self,
+        storage: StorageClass,
+        id: StructId,
+        instance: Declarator,
+        decorations: &mut Decorations,
+    ) {
+        let ty = self.without_vertex_array(storage, instance, decorations);
+        let is_input = storage == StorageClass::Input;
+        if self.stage == if is_input { Stage::Vertex } else { Stage::Fragment } {
+            self.error(instance.span, "vertex inputs and fragment outputs cannot be blocks");
+            return;
+        }
+        let mut members = std::mem::take(&mut self.module.types[id].members);
+        for member in &members {
+            self.check_stage_type(storage, member.ty, member.decorations.flags, member.span);
+        }
+        // Once a member has a location, SPIR-V wants one on each of them and none on the block.
+        let by_member = members.iter().any(|member| member.decorations.has(Number::Location));
+        let mut next = decorations.get(Number::Location);
+        for member in members.iter_mut().filter(|_| by_member) {
+            let Some(location) = member.decorations.get(Number::Location).or(next) else {
+                self.error(member.span, "this member needs a location, as the block has none");
+                break;
+            };
+            member.decorations.set(Number::Location, location);
+            self.claim(storage, member.ty, &member.decorations, member.span);
+            next = Some(location.saturating_add(self.module.types.locations(member.ty)));
+        }
+        self.module.types[id].members = members;
+        if by_member {
+            decorations.take(Number::Location);
+            if ty != self.module.types[id].ty {
+                self.error(instance.span, "the members of an array of blocks cannot have their own locations");
+            }
+        } else if decorations.has(Number::Location) {
+            self.claim(storage, ty, decorations, instance.span);
+        } else {
+            self.missing_location(instance);
+        }
+        if !is_input {
+            self.capture_block(id, decorations, instance.span);
+        }
+    }
+
+    fn claim(&mut self, storage: StorageClass, ty: Type, decorations: &Decorations, span: Span) {
+        let (first, element) = (decorations.get(Number::Location).unwrap_or(0), self.module.types.innermost(ty));
+        let words = element.scalar().map_or(1, |scalar| scalar.size().div_ceil(4));
+        let width = if element.is_scalar_or_vector() { element.rows() * words } else { 4 };
+        let component = decorations.get(Number::Component).unwrap_or(0);
+        if decorations.has(Number::Component)
+            && (!element.is_scalar_or_vector() || component + width > 4 || component % words != 0)
+        {
+            self.error(span, format!("`{}` does not fit at component {component}", self.type_name(ty)));
+            return;
+        }
+        let claim = Claim {
+            storage,
+            locations: first..first.saturating_add(self.module.types.locations(ty)),
+            components: (((1 << width.min(4)) - 1) << component) as u8,
+            index: decorations.get(Number::Index).unwrap_or(0),
+            span,
+        };
+        let clash = self.interface.locations.iter().find(|other| {
+            (other.storage, other.index) == (storage, claim.index)
+                && other.components & claim.components != 0
+                && other.locations.start < claim.locations.end
+                && first < other.locations.end
+        });
+        if let Some((location, other)) = clash.map(|other| (other.locations.start.max(first), other.span)) {
+            self.error(span, format!("location {location} is used twice")).related(other, "first here");
+        }
+        self.interface.locations.push(claim);
+    }
+
+    /// Gives the variable the first locations that are free.
+    pub(super) fn assign_location(&mut self, id: GlobalId) {
+        let global = self.module.globals[id].clone();
+        let per_vertex = self.module.types.as_array(global.ty).filter(|_| global.is_per_vertex(self.stage));
+        let ty = per_vertex.map_or(global.ty, |array| array.0);
+        let (count, mut first) = (self.module.types.locations(ty), 0u32);
+        let claims = || self.interface.locations.iter().filter(|claim| claim.storage == global.storage);
+        while let Some(clash) =
+            claims().find(|it| it.locations.start < first.saturating_add(count) && first < it.locations.end)
+        {
+            first = clash.locations.end;
+        }
+        let mut decorations = global.decorations;
+        decorations.set(Number::Location, first);
+        self.claim(global.storage, ty, &decorations, global.span);
+        self.module.globals[id].decorations = decorations;
+    }
+
+    /// Shared memory, ray payloads and the other storage that needs no descriptor.
+    pub(super) fn payload(&mut self, storage: StorageClass, span: Span, decorations: &Decorations) {
+        use StorageClass::*;
+        let family = |storage| match storage {
+            IncomingRayPayloadKHR => RayPayloadKHR,
+            IncomingCallableDataKHR => CallableDataKHR,
+            other => other,
+        };
+        let is_single = !matches!(storage, Workgroup | Private | RayPayloadKHR | CallableDataKHR);
+        let location = decorations.get(Number::Location);
+        let clash = self.module.globals.values().iter().find(|other| {
+            is_single && other.storage == storage
+                || location.is_some()
+                    && family(other.storage) == family(storage)
+                    && other.decorations.get(Number::Location) == location
+        });
+        if let Some((same, earlier)) = clash.map(|other| (is_single && other.storage == storage, other.span)) {
+            let message = match location {
+                Some(location) if !same => format!("location {location} is used twice"),
+                _ => "a shader can have only one variable of this kind".into(),
+            };
+            self.error(span, message).related(earlier, "first here");
+        }
+    }
+
+    /// The buffer that an output's qualifiers mean; takes note of its stride and stream.
+    pub(super) fn feedback_buffer(&mut self, decorations: &mut Decorations, span: Span) -> u32 {
+        let feedback = &mut self.interface.feedback;
+        feedback.used |=
+            [Number::XfbBuffer, Number::XfbOffset, Number::XfbStride].iter().any(|&it| decorations.has(it));
+        let buffer = decorations.get(Number::XfbBuffer).unwrap_or(feedback.default_buffer);
+        if let Some(stride) = decorations.take(Number::XfbStride)
+            && feedback.strides[buffer as usize].replace(stride).is_some_and(|earlier| earlier != stride)
+        {
+            self.error(span, format!("buffer {buffer} already has another `xfb_stride`"));
+        }
+        if !decorations.has(Number::Stream) {
+            decorations.set(Number::Stream, self.interface.stream);
+        }
+        buffer
+    }
+
+    pub(super) fn capture_block(&mut self, id: StructId, decorations: &mut Decorations, span: Span) {
+        let buffer = self.feedback_buffer(decorations, span);
+        let mut next = decorations.take(Number::XfbOffset);
+        for index in 0..self.module.types[id].members.len() {
+            let mut member = self.module.types[id].members[index];
+            if member.decorations.take(Number::XfbBuffer).is_some_and(|own| own != buffer) {
+                self.error(member.span, "a member cannot change the block's `xfb_buffer`");
+            }
+            if member.decorations.has(Number::XfbStride) {
+                let mut stride = member.decorations;
+                stride.set(Number::XfbBuffer, buffer);
+                self.feedback_buffer(&mut stride, member.span);
+            }
+            let alignment = self.captured_size(member.ty).1;
+            if let Some(offset) =
+                member.decorations.get(Number::XfbOffset).or(next.map(|next| round_up(next, alignment)))
+            {
+                let end = self.capture(buffer, offset, member.ty, member.span);
+                next = next.and(Some(end));
+                member.decorations.set(Number::XfbOffset, offset);
+                decorations.set(Number::XfbBuffer, buffer);
+            }
+            member.decorations.take(Number::XfbStride);
+            member.decorations.take(Number::Stream);
+            self.module.types[id].members[index] = member;
+        }
+    }
+
+    /// Size and alignment in a feedback buffer.
+    fn captured_size(&mut self, ty: Type) -> (u32, u32) {
+        let laid = self.memory.layouts.lay_out(&mut self.module.types, ty, Packing::Scalar, false);
+        (round_up(laid.size, laid.alignment), laid.alignment)
+    }
+
+    /// Returns where the captured bytes end.
+    fn capture(&mut self, buffer: u32, offset: u32, ty: Type, span: Span) -> u32 {
+        let (size, alignment) = self.captured_size(ty);
+        let (end, feedback) = (offset.saturating_add(size), &mut self.interface.feedback);
+        let overlaps =
+            feedback.captured.iter().any(|other| other.0 == buffer && other.1.start < end && offset < other.1.end);
+        let too_long = feedback.strides[buffer as usize].is_some_and(|stride| end > stride);
+        feedback.used = true;
+        feedback.captured.push((buffer, offset..end, alignment == 8));
+        if overlaps || too_long {
+            self.error(span, format!("`xfb_offset = {offset}` overlaps another output or passes the stride"));
+        } else if !offset.is_multiple_of(alignment) {
+            self.error(span, format!("`xfb_offset` must be a multiple of {alignment}"));
+        }
+        end
+    }
+
+    /// Gives an array with an element per vertex the length that the layout implies, once that is known.
+    pub(super) fn size_per_vertex(&mut self, global: GlobalId, variable: VariableId) {
+        let global = &self.module.globals[global];
+        let Some((element, length)) =
+            self.module.types.as_array(global.ty).filter(|_| global.is_per_vertex(self.stage))
+        else {
+            return;
+        };
+        let Some(count) = self.vertex_count(global) else { return };
+        let is_patch_input = global.storage == StorageClass::Input
+            && matches!(self.stage, Stage::TessellationControl | Stage::TessellationEvaluation);
+        let needed = length.get().unwrap_or(self.tree.variables[variable].indexed_length);
+        let may_be_shorter = length == Length::Unsized || is_patch_input || self.stage == Stage::Fragment;
+        if needed > count || needed < count && !may_be_shorter {
+            let (name, span) = (self.text(global.name), global.span);
+            self.error(span, format!("`{name}` has or uses {needed} elements, but the layout gives it {count}"));
+        } else if length == Length::Unsized {
+            let ty = self.module.types.array(element, Length::Fixed(count));
+            self.set_type(variable, ty);
+        }
+    }
+}

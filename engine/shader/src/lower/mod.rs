@@ -1,0 +1,338 @@
+//! Lowers the checked tree to the IR, building SSA as it goes. Only what `main` reaches is lowered.
+
+mod aggregate;
+mod control;
+mod expression;
+mod place;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spirv::{BuiltIn, Op as Core, StorageClass};
+
+use crate::arena::{Arena, Id};
+use crate::check::Context;
+use crate::ir::{Constant, Function, FunctionId, GlobalId, InstructionId, Local, Marks, Module, Op, Type, Value};
+use crate::names::{Names, Symbol};
+use crate::report::Reports;
+use crate::source::Span;
+use crate::tree::{Direction, NodeId, RoutineId, Tree, Usage, VariableId};
+use crate::{DebugInfo, Options, Stage, evaluate};
+
+type Values = SmallVec<[Value; 16]>;
+
+/// Vectors that outlive a lowering.
+#[derive(Default)]
+pub(crate) struct Memory {
+    /// What each node has evaluated to.
+    nodes: Arena<NodeId, Option<Value>>,
+    /// Each local variable's value now, or its address if it is in memory or opaque.
+    variables: Arena<VariableId, Option<Value>>,
+    /// The variables that have an address in the current function.
+    addressed: Vec<VariableId>,
+    /// Marks variables while a list of them is made distinct.
+    seen: Arena<VariableId, bool>,
+    instances: Arena<FunctionId, Instance>,
+    /// The latest instance of each routine.
+    latest: Arena<RoutineId, Option<FunctionId>>,
+    /// The read-only copies of constants that are indexed at run time.
+    tables: FxHashMap<Constant, GlobalId>,
+    /// The loops and switches that are open.
+    breakables: Vec<control::Breakable>,
+}
+
+/// A routine, for one set of types of its opaque arguments: a parameter may leave an image's format open, but a
+/// SPIR-V function cannot.
+struct Instance {
+    routine: RoutineId,
+    opaque: SmallVec<[Type; 2]>,
+    previous: Option<FunctionId>,
+}
+
+struct Lowerer<'a> {
+    tree: &'a Tree,
+    module: &'a mut Module,
+    names: &'a Names,
+    reports: &'a mut Reports,
+    options: &'a Options,
+    memory: &'a mut Memory,
+    function: Function,
+    /// The `out` and `inout` parameters of the current function.
+    outputs: SmallVec<[VariableId; 4]>,
+    is_entry: bool,
+    /// False after a jump, until the next marker that something jumps to.
+    reachable: bool,
+    precise: bool,
+    span: Span,
+    /// For debuggers: the innermost block of the source, and the one that they last heard of.
+    scopes: [Value; 2],
+}
+
+pub(crate) fn lower(context: Context<'_>, memory: &mut Memory, main: RoutineId) {
+    let Context { names, reports, options, module, tree, .. } = context;
+    memory.nodes.reset(tree.nodes.len(), None);
+    memory.variables.reset(tree.variables.len(), None);
+    memory.seen.reset(tree.variables.len(), false);
+    memory.latest.reset(tree.routines.len(), None);
+    memory.addressed.clear();
+    memory.instances.clear();
+    memory.tables.clear();
+    memory.breakables.clear();
+    let mut lowerer = Lowerer {
+        tree,
+        module,
+        names,
+        reports,
+        options,
+        memory,
+        function: Function::default(),
+        outputs: SmallVec::new(),
+        is_entry: true,
+        reachable: true,
+        precise: false,
+        span: Span::NONE,
+        scopes: [Value::NONE; 2],
+    };
+    if options.zero_initialize {
+        lowerer.zero_globals();
+    }
+    lowerer.instance(main, SmallVec::new());
+    // Calls add to the list as it is walked, so a deep chain of them needs no stack.
+    let mut next = 0;
+    while next < lowerer.memory.instances.len() {
+        lowerer.lower_function(FunctionId::new(next));
+        next += 1;
+    }
+}
+
+impl Lowerer<'_> {
+    fn instance(&mut self, routine: RoutineId, opaque: SmallVec<[Type; 2]>) -> FunctionId {
+        let (instances, previous) = (&self.memory.instances, self.memory.latest[routine]);
+        let mut earlier = std::iter::successors(previous, |&id| instances[id].previous);
+        earlier.find(|&id| instances[id].opaque == opaque).unwrap_or_else(|| {
+            let id = self.memory.instances.push(Instance { routine, opaque, previous });
+            self.memory.latest[routine] = Some(id);
+            id
+        })
+    }
+
+    fn lower_function(&mut self, id: FunctionId) {
+        let (tree, instance) = (self.tree, &self.memory.instances[id]);
+        let (routine, parameters) = (&tree.routines[instance.routine], tree.parameters_of(instance.routine));
+        let Some(body) = routine.body else { return };
+        if instance.previous.is_some() || self.is_entry {
+            body.nodes.range().for_each(|node| self.memory.nodes[NodeId::new(node)] = None);
+        }
+        let mut opaque = instance.opaque.clone().into_iter();
+        self.function = self.module.empty_function();
+        (self.function.name, self.function.span, self.function.result) = (routine.name, routine.span, routine.result);
+        (self.is_entry, self.reachable, self.precise, self.span) = (id.index() == 0, true, body.precise, routine.span);
+        self.scopes = [Value::NONE; 2];
+        self.outputs.clear();
+
+        let mut arguments = SmallVec::<[Option<Value>; 8]>::new();
+        for parameter in parameters {
+            let is_opaque = self.module.types.contents(parameter.ty).opaque;
+            let ty = if is_opaque { opaque.next().unwrap_or(Type::ERROR) } else { parameter.ty };
+            arguments.push((parameter.direction != Direction::Out).then(|| {
+                let instruction = self.function.push(Op::Parameter, ty, &[], parameter.span);
+                self.function.names.push((instruction, parameter.name));
+                instruction.into()
+            }));
+        }
+        for (index, (parameter, argument)) in parameters.iter().zip(arguments).enumerate() {
+            let variable = VariableId::new(body.first_parameter.index() + index);
+            if self.module.types.contents(parameter.ty).opaque {
+                self.memory.variables[variable] = argument;
+                continue;
+            }
+            self.declare(variable, argument, Some(index as u8 + 1));
+            if parameter.direction != Direction::In {
+                self.outputs.push(variable);
+                self.function.outputs.push(parameter.ty);
+            }
+        }
+        if self.is_entry {
+            for &initializer in &tree.initializers {
+                self.value(initializer);
+            }
+        }
+        self.statements_of(body.statement);
+        let end = tree.statements[body.statement].span.end;
+        self.span = Span { start: end.saturating_sub(1), end };
+        let result = (routine.result != Type::VOID).then(|| self.initial_value(routine.result));
+        self.leave_function(result);
+
+        self.memory.addressed.drain(..).for_each(|variable| self.memory.variables[variable] = None);
+        self.module.functions.push(std::mem::take(&mut self.function));
+    }
+
+    fn leave_function(&mut self, result: Option<Value>) {
+        let mut operands: Values = result.into_iter().collect();
+        for index in 0..self.outputs.len() {
+            operands.push(self.read_variable(self.outputs[index]));
+        }
+        if self.is_entry && self.module.stage != Stage::Geometry {
+            self.invert_position();
+        }
+        self.emit(Op::Return, Type::VOID, &operands);
+    }
+
+    /// Negates `gl_Position.y`, if that is asked for and this stage has one position to write.
+    fn invert_position(&mut self) {
+        if !self.options.invert_y {
+            return;
+        }
+        let position = self.module.globals.iter().find_map(|(id, global)| {
+            let block = self.module.types.as_struct(global.ty).filter(|_| global.storage == StorageClass::Output)?;
+            let members = &self.module.types[block].members;
+            Some((id, members.iter().position(|member| member.decorations.builtin == Some(BuiltIn::Position))?))
+        });
+        let Some((block, member)) = position else { return };
+        let ty = self.module.types.pointer(StorageClass::Output, Type::FLOAT);
+        let [member, y] = [member as i32, 1].map(|index| self.module.constants.int(index).into());
+        let pointer = self.emit(Core::AccessChain, ty, &[block.into(), member, y]);
+        let value = self.emit(Core::Load, Type::FLOAT, &[pointer]);
+        let negated = self.emit(Core::FNegate, Type::FLOAT, &[value]);
+        self.emit(Core::Store, Type::VOID, &[pointer, negated]);
+    }
+
+    fn can_be_zero(&self, ty: Type) -> bool {
+        let contents = self.module.types.contents(ty);
+        !contents.reference && !contents.opaque
+    }
+
+    fn zero_globals(&mut self) {
+        for id in self.module.globals.ids() {
+            let global = &self.module.globals[id];
+            // Outputs that invocations share have no single owner to fill them.
+            let is_own_output = global.storage == StorageClass::Output
+                && !matches!(self.module.stage, Stage::TessellationControl | Stage::Mesh)
+                && global.decorations.builtin.is_none();
+            if global.initializer.is_none()
+                && self.can_be_zero(global.ty)
+                && (global.storage == StorageClass::Private || is_own_output)
+            {
+                self.module.globals[id].initializer = Some(self.module.constants.zero(global.ty));
+            }
+        }
+    }
+
+    /// What a variable holds before it is written.
+    fn initial_value(&mut self, ty: Type) -> Value {
+        let is_zero = self.options.zero_initialize && self.can_be_zero(ty);
+        if is_zero { self.module.constants.zero(ty) } else { self.module.constants.undefined(ty) }.into()
+    }
+
+    fn has_debug_variables(&self) -> bool {
+        self.options.debug_info >= DebugInfo::Variables
+    }
+
+    fn is_in_memory(&self, variable: VariableId) -> bool {
+        self.tree.variables[variable].usage.contains(Usage::IN_MEMORY) || self.has_debug_variables()
+    }
+
+    fn declare(&mut self, variable: VariableId, value: Option<Value>, parameter: Option<u8>) {
+        let ty = self.tree.variables[variable].ty;
+        if !self.is_in_memory(variable) {
+            let value = value.unwrap_or_else(|| self.initial_value(ty));
+            return self.write_variable(variable, value);
+        }
+        let address = self.address_of(variable, parameter);
+        if self.has_debug_variables() {
+            self.emit(Op::Declare, Type::VOID, &[address]);
+        }
+        let is_zero = self.options.zero_initialize && self.can_be_zero(ty);
+        if let Some(value) = value.or_else(|| is_zero.then(|| self.initial_value(ty))) {
+            self.emit(Core::Store, Type::VOID, &[address, value]);
+        }
+    }
+
+    /// The address of a local variable that is in memory.
+    fn address_of(&mut self, id: VariableId, parameter: Option<u8>) -> Value {
+        self.memory.variables[id].unwrap_or_else(|| {
+            let variable = &self.tree.variables[id];
+            let local = self.function.locals.push(Local {
+                name: variable.name,
+                ty: variable.ty,
+                span: variable.span,
+                parameter,
+            });
+            self.memory.variables[id] = Some(local.into());
+            self.memory.addressed.push(id);
+            local.into()
+        })
+    }
+
+    fn temporary(&mut self, ty: Type) -> Value {
+        self.function.locals.push(Local { name: Symbol::EMPTY, ty, span: self.span, parameter: None }).into()
+    }
+
+    fn read_variable(&mut self, variable: VariableId) -> Value {
+        if !self.is_in_memory(variable) {
+            return self.current(variable);
+        }
+        let address = self.address_of(variable, None);
+        self.emit(Core::Load, self.tree.variables[variable].ty, &[address])
+    }
+
+    /// The value of a variable that is not in memory.
+    #[inline]
+    fn current(&mut self, variable: VariableId) -> Value {
+        self.memory.variables[variable].unwrap_or_else(|| self.initial_value(self.tree.variables[variable].ty))
+    }
+
+    #[inline]
+    fn write_variable(&mut self, variable: VariableId, value: Value) {
+        self.memory.variables[variable] = Some(value);
+        // The first variable that a value goes to names it.
+        if let Some(instruction) = value.instruction()
+            && self.function.names.last().is_none_or(|last| last.0 < instruction)
+        {
+            self.function.names.push((instruction, self.tree.variables[variable].name));
+        }
+    }
+
+    /// Adds an instruction, unless nothing reaches it.
+    #[inline]
+    fn emit(&mut self, op: impl Into<Op>, ty: Type, operands: &[Value]) -> Value {
+        let op = op.into();
+        if !self.reachable {
+            return Value::NONE;
+        }
+        if self.scopes[0] != self.scopes[1] {
+            self.scopes[1] = self.scopes[0];
+            self.function.push(Op::ResumeScope, Type::VOID, &self.scopes[..1], self.span);
+        }
+        let id = self.function.push(op, ty, operands, self.span);
+        if self.tree.nonuniform && ty != Type::VOID && operands.iter().any(|&operand| self.is_nonuniform(operand)) {
+            self.mark(id.into(), Marks::NONUNIFORM);
+        }
+        self.reachable = ty != Type::VOID || !op.is_terminator();
+        id.into()
+    }
+
+    /// An operation without effects, folded if its operands are constant.
+    fn compute(&mut self, op: Core, ty: Type, operands: &[Value]) -> Value {
+        let Module { constants, types, .. } = &mut *self.module;
+        let is_known = |operand: &Value| match operand.kind() {
+            crate::ir::ValueKind::Constant(constant) => constants.is_known(constant),
+            kind => matches!(kind, crate::ir::ValueKind::Literal(_)),
+        };
+        let folded = operands.iter().all(is_known).then(|| evaluate::fold(constants, types, op.into(), ty, operands));
+        folded.flatten().map_or_else(|| self.emit(op, ty, operands), Value::from)
+    }
+
+    fn is_nonuniform(&self, value: Value) -> bool {
+        value.instruction().is_some_and(|id| self.function.instructions[id].marks.contains(Marks::NONUNIFORM))
+    }
+
+    fn mark(&mut self, value: Value, marks: Marks) {
+        if let Some(id) = value.instruction() {
+            self.function.instructions[id].marks |= marks;
+        }
+    }
+
+    fn next_instruction(&self) -> InstructionId {
+        self.function.instructions.next_id()
+    }
+}
