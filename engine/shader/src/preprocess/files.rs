@@ -69,7 +69,9 @@ impl Run<'_> {
             let name = name.display();
             let message = match fault {
                 Unreadable::TooLarge => format!("with `{name}` the source passes {} MiB", MOST_SOURCE_BYTES >> 20),
-                Unreadable::Utf32 => format!("`{name}` is encoded as UTF-32; save it as UTF-8"),
+                Unreadable::NotText => {
+                    format!("`{name}` is binary, UTF-32, or UTF-16 with no byte-order mark; save it as UTF-8")
+                }
                 Unreadable::Spirv => format!("`{name}` holds SPIR-V, not GLSL"),
             };
             self.halt(directive, message)

@@ -248,6 +248,7 @@ impl<'a> Run<'a> {
             '\'' => "GLSL has no character literals",
             '\u{A0}' | '\u{2000}'..='\u{200B}' | '\u{3000}' | '\u{FEFF}' => "it looks like a space, but is not one",
             '\u{2010}'..='\u{2015}' | '\u{2212}' => "it looks like `-`, but is not",
+            char::REPLACEMENT_CHARACTER => "these bytes are not UTF-8, and outside comments GLSL is written in ASCII",
             _ if first.is_ascii() => "remove it",
             _ => "outside comments, GLSL is written in ASCII",
         };

@@ -6,35 +6,18 @@ use std::borrow::Cow;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Unreadable {
     TooLarge,
-    Utf32,
+    /// It starts with zero bytes, as UTF-32 does, and UTF-16 that has no byte-order mark.
+    NotText,
     Spirv,
 }
 
-/// Reads UTF-8 and UTF-16, with or without a byte-order mark. A byte that is not UTF-8 counts as Latin-1.
+/// Reads UTF-8, or UTF-16 after a byte-order mark. Other bytes, such as Latin-1 in a comment, become U+FFFD.
 pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Unreadable> {
-    Ok(match bytes {
-        [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => return Err(Unreadable::Spirv),
-        [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => return Err(Unreadable::Utf32),
-        [0xFF, 0xFE, rest @ ..] | rest @ [1..=127, 0, 1..=127, 0, ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] | rest @ [0, 1..=127, 0, 1..=127, ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => str::from_utf8(rest).map_or_else(|_| mixed(rest), Cow::Borrowed),
-    })
-}
-
-#[cold]
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Cow<'static, str> {
-    let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    String::from_utf16_lossy(&units).into()
-}
-
-#[cold]
-fn mixed(bytes: &[u8]) -> Cow<'static, str> {
-    let mut text = String::with_capacity(bytes.len() + 16);
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().copied().map(char::from));
+    if bytes.starts_with(&spirv::MAGIC_NUMBER.to_le_bytes()) {
+        return Err(Unreadable::Spirv);
     }
-    text.into()
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if text.bytes().take(2).any(|byte| byte == 0) { Err(Unreadable::NotText) } else { Ok(text) }
 }
 
 /// Appends `text`, with `\r\n` and a lone `\r` as `\n`.
