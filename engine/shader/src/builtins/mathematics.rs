@@ -12,7 +12,7 @@ const FLOATS: Scalars = Scalars::FLOATS;
 /// The transcendental functions have no doubles.
 const SHORT_FLOATS: Scalars = Scalars::of(&[F16, F32]);
 const SIGNED: Scalars = FLOATS.or(Scalars::SIGNED);
-const INTEGERS_32: Scalars = Scalars::of(&[I32, U32]);
+const NARROW_INTEGERS: Scalars = Scalars::INTEGERS.without(Scalars::BITS_64);
 const INT: Pattern = Exact(Type::INT);
 
 const fn std(op: Std) -> Action {
@@ -206,10 +206,10 @@ pub(super) const FORMS: &[Form] = &[
     same("usubBorrow", Scalars::only(U32), &[Same, Same, Out], core(Core::ISubBorrow)),
     Form::new("umulExtended", Scalars::only(U32), Exact(Type::VOID), &[Same, Same, Out, Out], MULTIPLY_EXTENDED),
     Form::new("imulExtended", Scalars::only(I32), Exact(Type::VOID), &[Same, Same, Out, Out], MULTIPLY_EXTENDED),
-    same("bitfieldExtract", Scalars::INTEGERS.without(Scalars::BITS_64), &[Same, INT, INT], core_by(Core::Nop, Core::BitFieldSExtract, Core::BitFieldUExtract, Core::Nop)),
-    same("bitfieldInsert", Scalars::INTEGERS.without(Scalars::BITS_64), &[Same, Same, INT, INT], core(Core::BitFieldInsert)),
-    same("bitfieldReverse", INTEGERS_32, &[Same], core(Core::BitReverse)),
-    Form::new("bitCount", INTEGERS_32, Like(I32), &[Same], core(Core::BitCount)),
-    Form::new("findLSB", INTEGERS_32, Like(I32), &[Same], std(Std::FindILsb)),
-    Form::new("findMSB", INTEGERS_32, Like(I32), &[Same], std_by(Std::FindSMsb, Std::FindSMsb, Std::FindUMsb)),
+    same("bitfieldExtract", NARROW_INTEGERS, &[Same, INT, INT], core_by(Core::Nop, Core::BitFieldSExtract, Core::BitFieldUExtract, Core::Nop)),
+    same("bitfieldInsert", NARROW_INTEGERS, &[Same, Same, INT, INT], core(Core::BitFieldInsert)),
+    same("bitfieldReverse", NARROW_INTEGERS, &[Same], core(Core::BitReverse)),
+    Form::new("bitCount", NARROW_INTEGERS, Signed, &[Same], core(Core::BitCount)),
+    Form::new("findLSB", NARROW_INTEGERS, Signed, &[Same], std(Std::FindILsb)),
+    Form::new("findMSB", NARROW_INTEGERS, Signed, &[Same], std_by(Std::FindSMsb, Std::FindSMsb, Std::FindUMsb)),
 ];

@@ -48,6 +48,8 @@ pub(crate) enum Pattern {
     Spread,
     /// Its shape with these components.
     Like(Scalar),
+    /// Its shape and width, signed.
+    Signed,
     Exact(Type),
     /// An `out` parameter of the generic type.
     Out,

@@ -169,8 +169,13 @@ impl Checker<'_> {
                 }
                 if specialized { self.dynamic_index(base, index, element) } else { self.part_as(base, known, element) }
             }
-            // A pipeline may make the array longer than its default.
-            Ok(_) if specialized => self.dynamic_index(base, index, element),
+            // A pipeline may make the array longer than its default. Like glslc, trust only computed sizes with that.
+            Ok(_)
+                if matches!(self.module.types.as_array(ty), Some((_, Length::Specialized { constant, .. }))
+                if matches!(self.module.constants.kind(constant), crate::ir::ConstantKind::Operation { .. })) =>
+            {
+                self.dynamic_index(base, index, element)
+            }
             _ => self.fail(self.span(index), format!("index {known} is outside `{}`", self.type_name(ty))),
         }
     }

@@ -249,7 +249,8 @@ impl Checker<'_> {
                 && self.as_constant(value) == Some(zero)
                 && self.extensions.contains(Extension::ExtNullInitializer)
             {
-                self.module.globals[global].initializer = Some(zero);
+                self.module.globals[global].initializer =
+                    Some(self.module.constants.leaf(declarator.ty, ConstantKind::Null));
             } else if self.ty(value) != Type::ERROR {
                 self.error(self.span(value), "a variable with a storage qualifier cannot have an initialiser");
             }

@@ -161,7 +161,11 @@ impl Emitter<'_> {
             Core::TypeImage,
             &[texel, dimension as u32, depth, arrayed, multisampled, sampled, image.format as u32],
         );
-        if image.class == ImageClass::Combined { self.declare_once(Core::TypeSampledImage, &[id]) } else { id }
+        if image.class == ImageClass::Combined && image.dimension != Dimension::Buffer {
+            self.declare_once(Core::TypeSampledImage, &[id])
+        } else {
+            id
+        }
     }
 
     /// A declaration whose first operands are its type and id.

@@ -129,6 +129,8 @@ impl Emitter<'_> {
         let mut decorations = global.decorations;
         let allowed = match global.storage {
             StorageClass::Input if self.module.stage == Stage::Vertex => Flags::VOLATILE,
+            // The members say so.
+            _ if self.module.types.as_block(global.ty).is_some() => Flags::PER_VERTEX | Flags::PER_PRIMITIVE,
             StorageClass::Input | StorageClass::Output => Flags::INTERFACE | Flags::VOLATILE,
             StorageClass::UniformConstant => Flags::MEMORY,
             _ => Flags::empty(),

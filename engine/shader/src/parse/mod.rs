@@ -89,7 +89,10 @@ impl Parser<'_, '_> {
     #[inline]
     fn eat(&mut self, kind: TokenKind) -> bool {
         let found = self.at(kind);
-        self.position += usize::from(found);
+        // Not `+= usize::from(found)`: rustc 1.95 drops that addition when the caller branches on the result.
+        if found {
+            self.position += 1;
+        }
         found
     }
 
@@ -229,7 +232,9 @@ impl Parser<'_, '_> {
 
     fn eat_keyword(&mut self, keyword: Keyword) -> bool {
         let found = self.word() == Word::Keyword(keyword);
-        self.position += usize::from(found);
+        if found {
+            self.position += 1;
+        }
         found
     }
 

@@ -58,7 +58,7 @@ pub(super) fn string(text: &str) -> Result<String, String> {
             Some((char::from(u8::from_str_radix(&digits[..length], radix).ok().filter(|&code| code != 0)?), length))
         };
         let (character, length) = match after.chars().next() {
-            Some('x') => number(&after[1..], 16, 2).map(|(character, length)| (character, length + 1)),
+            Some('x') => number(&after[1..], 16, usize::MAX).map(|(character, length)| (character, length + 1)),
             Some('0'..='7') => number(after, 8, 3),
             Some(letter) => "abfnrtv'\"?\\".find(letter).map(|at| (b"\x07\x08\x0c\n\r\t\x0b'\"?\\"[at].into(), 1)),
             None => None,

@@ -57,7 +57,10 @@ impl Reflection {
             {
                 Some(output) if feeds(&output.data_type, &input.data_type) => {}
                 Some(output) => {
-                    return Err(Mismatch(format!("{reads}, but the {writer} shader writes {} there", describe(output))));
+                    return Err(Mismatch(format!(
+                        "{reads}, but the {writer} shader writes {} there",
+                        describe(output)
+                    )));
                 }
                 None => {
                     let namesake = self.outputs.iter().find(|output| output.name == input.name);

@@ -38,6 +38,7 @@ impl Checker<'_> {
             Pattern::Same | Pattern::Out | Pattern::Interpolant => ty,
             Pattern::Component | Pattern::Spread => ty.with_size(1),
             Pattern::Like(scalar) | Pattern::OutLike(scalar) => ty.with_scalar(scalar),
+            Pattern::Signed => ty.with_scalar(Scalar::integer(ty.scalar().map_or(4, Scalar::size), true)),
             Pattern::Exact(ty) | Pattern::Constant(ty) => ty,
             Pattern::AnyVector => ty.with_size(second_size()),
             Pattern::Transposed => Type::matrix(ty.scalar().unwrap_or(Scalar::F32), ty.rows(), ty.columns()),
@@ -176,16 +177,36 @@ impl Checker<'_> {
             Op::Std(Std::FClamp) if self.options.nan_clamp => Std::NClamp.into(),
             op => op,
         };
-        // Vulkan has bit fields of 32-bit integers only.
-        let is_field = matches!(op, Op::Core(Core::BitFieldInsert | Core::BitFieldSExtract | Core::BitFieldUExtract));
-        if let Some(small) = result.scalar().filter(|scalar| is_field && scalar.size() < 4) {
-            let wide = Scalar::integer(4, small.is_signed());
-            let widened: Nodes =
-                operands.iter().map(|&it| if self.ty(it) == result { self.convert(it, wide) } else { it }).collect();
-            let field = self.operation(op, result.with_scalar(wide), &widened);
-            return self.convert(field, small);
+        let counts_bits =
+            matches!(op, Op::Core(Core::BitCount) | Op::Std(Std::FindILsb | Std::FindSMsb | Std::FindUMsb));
+        let moves_bits = matches!(
+            op,
+            Op::Core(Core::BitFieldInsert | Core::BitFieldSExtract | Core::BitFieldUExtract | Core::BitReverse)
+        );
+        match result.scalar() {
+            Some(small) if small.size() < 4 && (counts_bits || moves_bits) => {
+                self.on_small_bits(op, result, small, operands)
+            }
+            _ => self.operation(op, result, operands),
         }
-        self.operation(op, result, operands)
+    }
+
+    /// Vulkan has the bit operations for 32-bit integers only.
+    fn on_small_bits(&mut self, op: Op, result: Type, small: Scalar, operands: &[NodeId]) -> NodeId {
+        let (source, keeps_sign) = (self.ty(operands[0]), op == Op::Std(Std::FindSMsb));
+        let wide = result.with_scalar(if keeps_sign { Scalar::I32 } else { Scalar::U32 });
+        let mut widened = Nodes::from_slice(operands);
+        for operand in widened.iter_mut() {
+            if self.ty(*operand) == source {
+                *operand = self.operation(if keeps_sign { Core::SConvert } else { Core::UConvert }, wide, &[*operand]);
+            }
+        }
+        let mut value = self.operation(op, wide, &widened);
+        if op == Op::Core(Core::BitReverse) {
+            let unused = self.whole(wide, 32 - small.bits() as u8);
+            value = self.operation(Core::ShiftRightLogical, wide, &[value, unused]);
+        }
+        self.convert(value, small)
     }
 
     /// An instruction with two results, of which the second, or both, go to `out` arguments.

@@ -253,14 +253,15 @@ impl Checker<'_> {
             let subject = format!("`{}` on a texture without a sampler", self.names.text(name));
             self.require(Extensions::of(&[Extension::ExtSamplerlessTextureFunctions]), self.at, || subject);
         }
-        if image.class != ImageClass::Combined {
-            return source;
-        }
         // `sampler2D(texture, sampler)` need not be made only to be taken apart.
         if let crate::tree::NodeKind::Operation { op: crate::ir::Op::Core(Core::SampledImage), operands } =
             self.tree.nodes[source].kind
         {
             return self.tree.node_lists[operands.start as usize];
+        }
+        // A texel buffer has no sampler in SPIR-V, whatever GLSL calls it.
+        if image.class != ImageClass::Combined || image.dimension == Dimension::Buffer {
+            return source;
         }
         let ty = self.module.types.intern(TypeKind::Image(ImageType { class: ImageClass::Texture, ..image }));
         self.effect(Core::Image, ty, &[source])
