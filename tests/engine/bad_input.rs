@@ -31,7 +31,7 @@ fn bad_files_end_both_commands() {
     folder.write_model("good.gltf", RED, |_| {});
     folder.write_model("index.gltf", RED, |model| model["nodes"][1]["mesh"] = json!(7));
     std::fs::create_dir(folder.path().join("folder.gltf")).unwrap();
-    let cases: [(&str, &[&str]); 11] = [
+    let cases: [(&str, &[&str]); 14] = [
         ("missing.frag", &["missing.frag", "No such file"]),
         ("missing.glb", &["missing.glb", "No such file"]),
         ("folder.gltf", &["folder.gltf", "folder"]),
@@ -42,6 +42,9 @@ fn bad_files_end_both_commands() {
         ("index.gltf", &["index.gltf", "nodes[1].mesh"]),
         ("good.gltf --environment missing.hdr", &["missing.hdr", "No such file"]),
         ("good.gltf --environment flat.hdr", &["flat.hdr"]),
+        ("good.gltf --animation Walk", &["no animation called \"Walk\"", "\"Slide\""]),
+        ("good.gltf --variant Gold", &["no variant called \"Gold\"; it has none"]),
+        ("good.gltf --camera Top", &["no camera called \"Top\""]),
         ("good.gltf --grading missing.cube", &["missing.cube"]),
     ];
     for (arguments, parts) in cases {
@@ -98,6 +101,7 @@ fn bad_usage_names_the_flag() {
         "--exposure 0",
         "--tonemap filmic",
         "--msaa 3",
+        "--fog 1,2,3",
         "--frames 0",
         "--no-ui",
         "--eye 1,2,3 --target 1,2,3",

@@ -8,7 +8,7 @@ use vulkiln::render::{Settings, ToneMap};
 use vulkiln_testing::{DriverKind, with_driver};
 
 use crate::support::eventually;
-use crate::support::files::Folder;
+use crate::support::files::{Folder, YELLOW, add_camera, add_yellow_variant};
 use crate::support::screen::{BLUE, Color, RED, edges};
 
 /// The square of the test model, from 4 metres at 90 degrees, so that 10 pixels are a metre.
@@ -154,7 +154,8 @@ fn a_node_is_found_in_the_tree_and_framed() {
         user.click(&["Nodes"]);
         assert_eq!(user.place_of("Far"), None);
         user.click(&["Stand", "Far", "Camera", "Frame"]);
-        assert!(user.place_of("4 vertices of material 0").is_some());
+        let labels = user.labels(Vec::new());
+        assert!(labels.iter().any(|(text, _)| text == "4 vertices of material 0"), "{labels:?}");
         // Twice as high as wide, with a margin of 8% on its height.
         assert_eq!(user.sees(RED), [21, 3, 59, 77]);
     });
@@ -162,38 +163,25 @@ fn a_node_is_found_in_the_tree_and_framed() {
 
 #[test]
 fn the_scenes_camera_and_the_fly_camera_can_be_chosen() {
-    let add_camera = |model: &mut Value| {
-        model["cameras"] =
-            json!([{ "type": "perspective", "perspective": { "yfov": std::f32::consts::FRAC_PI_2, "znear": 0.1 } }]);
-        model["nodes"].as_array_mut().unwrap().push(json!({ "name": "Close", "camera": 0, "translation": [0, 0, 2] }));
-        model["scenes"][0]["nodes"] = json!([0, 2]);
-    };
-    with_user(add_camera, |user| {
-        user.click(&["Camera", "Close"]);
-        assert_eq!(user.sees(RED), [20, 20, 60, 60]);
-        user.click(&["Fly"]);
-        user.run.send(InputEvent::Press(Key::D.into()));
-        // It flies half the scene's radius in a second, so this is half a metre.
-        user.wait(0.5f32.sqrt());
-        assert_eq!(user.sees(RED), [10, 20, 50, 60]);
-    });
+    with_user(
+        |model| add_camera(model, "Close", 2.0),
+        |user| {
+            user.click(&["Camera", "Close"]);
+            assert_eq!(user.sees(RED), [20, 20, 60, 60]);
+            user.click(&["Fly"]);
+            user.run.send(InputEvent::Press(Key::D.into()));
+            // It flies half the scene's radius in a second, so this is half a metre.
+            user.wait(0.5f32.sqrt());
+            assert_eq!(user.sees(RED), [10, 20, 50, 60]);
+        },
+    );
 }
 
 #[test]
 fn a_variant_and_a_debug_view_are_chosen_from_their_menus() {
-    let add_variant = |model: &mut Value| {
-        let unlit = json!({ "KHR_materials_unlit": {} });
-        model["materials"]
-            .as_array_mut()
-            .unwrap()
-            .push(json!({ "pbrMetallicRoughness": { "baseColorFactor": [1, 1, 0, 1] }, "extensions": unlit }));
-        model["extensions"] = json!({ "KHR_materials_variants": { "variants": [{ "name": "Yellow" }] } });
-        model["meshes"][0]["primitives"][0]["extensions"] =
-            json!({ "KHR_materials_variants": { "mappings": [{ "material": 1, "variants": [0] }] } });
-    };
-    with_user(add_variant, |user| {
+    with_user(add_yellow_variant, |user| {
         user.click(&["Look", "default", "Yellow"]);
-        assert_eq!(user.sees([255, 255, 0]), STORED);
+        assert_eq!(user.sees(YELLOW), STORED);
         let menu = user.place_of("View").unwrap();
         user.click_at(menu.left_center() - egui::vec2(30.0, 0.0));
         user.click(&["normals"]);

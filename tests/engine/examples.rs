@@ -51,23 +51,11 @@ fn the_cube_is_textured_and_survives_a_block_that_no_longer_fits_its_struct() {
     let (screen, folder) = (Xvfb::new(), Folder::new());
     let mut program = start(&screen, "cube", &[], &folder);
     screen.expect(&mut program, "orange and blue checks", textured);
-    edit(&folder, "cube.vert", "mat4 world_from_cube", "mat4x3 world_from_cube");
-    edit(
-        &folder,
-        "cube.vert",
-        "world_from_cube * vec4(position, 1.0)",
-        "vec4(world_from_cube * vec4(position, 1.0), 1.0)",
-    );
-    program.wait_for_message("`world_from_cube`");
+    edit(&folder, "cube.vert", "world_from_cube", "renamed");
+    program.wait_for_message("renamed");
     assert!(textured(&screen.shot()));
     edit(&folder, "cube.frag", "result = ", "result = vec4(0, 0.8, 0.2, 1) + 0.0 * ");
-    edit(&folder, "cube.vert", "mat4x3 world_from_cube", "mat4 world_from_cube");
-    edit(
-        &folder,
-        "cube.vert",
-        "vec4(world_from_cube * vec4(position, 1.0), 1.0)",
-        "world_from_cube * vec4(position, 1.0)",
-    );
+    edit(&folder, "cube.vert", "renamed", "world_from_cube");
     screen.expect(&mut program, "a green cube", |shot| count(shot, GREEN) > 4000);
     screen.close();
     program.succeed();

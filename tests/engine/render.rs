@@ -3,7 +3,7 @@
 use image::RgbaImage;
 use serde_json::json;
 
-use crate::support::files::{BAND, Folder, PLAIN, toy};
+use crate::support::files::{BAND, Folder, PLAIN, YELLOW, add_camera, add_root, add_yellow_variant, toy};
 use crate::support::process::{Running, vulkiln};
 use crate::support::screen::{RED, edges, near};
 
@@ -94,4 +94,59 @@ fn the_showcase_is_complete_on_the_first_frame() {
     let stats: serde_json::Value =
         serde_json::from_slice(&std::fs::read(folder.path().join("stats.json")).unwrap()).unwrap();
     assert!(stats["pipelines_built_during_play"] == 0 && stats["draws"].as_u64() > Some(1), "{stats}");
+}
+
+#[test]
+fn a_camera_a_clip_and_a_variant_are_chosen_by_name() {
+    let folder = Folder::new();
+    folder.write_model("named.gltf", RED, |model| {
+        add_camera(model, "Far", 40.0);
+        add_camera(model, "Near", 4.0);
+        add_yellow_variant(model);
+    });
+    let flags = "--size 80x80 --camera near --animation Slide --variant Yellow";
+    assert_eq!(edges(&render(&folder, &format!("named.gltf {PLAIN} {flags}")), YELLOW), [30, 20, 50, 40]);
+}
+
+#[test]
+fn the_tone_mapper_the_grading_and_the_debug_view_change_the_colour() {
+    let folder = Folder::new();
+    folder.write_model("square.gltf", RED, |_| {});
+    folder.write_environment([2.0; 3]);
+    let corners = (0..8).map(|index| format!("{} {} {}\n", 1 - index % 2, 1 - index / 2 % 2, 1 - index / 4));
+    folder.write("negative.cube", format!("LUT_3D_SIZE 2\n{}", corners.collect::<String>()));
+    let picture =
+        |flags| render(&folder, &format!("square.gltf {PLAIN} --size 32x32 --eye 0,0,9 --environment sky.hdr {flags}"));
+    assert!(near(&picture("--grading negative.cube")[(16, 16)].0, RED.map(|value| 255 - value)));
+    assert!(near(&picture("--debug-view normals")[(16, 16)].0, [128, 128, 255]));
+    // PBR Neutral takes 2 to 1 - 0.24^2 / (1.96 + 0.24 - 0.76) = 0.96, which is 250 in sRGB.
+    assert!(near(&picture("--tonemap NEUTRAL")[(0, 0)].0, [250; 3]));
+}
+
+#[test]
+fn fog_dims_by_the_distance() {
+    let folder = Folder::new();
+    folder.write_model("square.gltf", [255; 3], |_| {});
+    folder.write_environment([0.0; 3]);
+    // With no light to scatter, e^(-0.1733 * 4) = 0.5 is left, which is 188 in sRGB.
+    let flags = "--size 33x33 --eye 0,0,4 --environment sky.hdr --fog 0.1733";
+    let middle = render(&folder, &format!("square.gltf {PLAIN} {flags}"))[(16, 16)].0;
+    assert!(near(&middle, [188; 3]), "{middle:?}");
+}
+
+#[test]
+fn a_lamp_casts_a_shadow_only_when_asked() {
+    let folder = Folder::new();
+    folder.write_environment([0.0; 3]);
+    folder.write_model("lamp.gltf", RED, |model| {
+        model["materials"][0] = json!({ "pbrMetallicRoughness": { "metallicFactor": 0 }, "doubleSided": true });
+        model["extensions"] = json!({ "KHR_lights_punctual": { "lights": [{ "type": "point", "intensity": 20 }] } });
+        // Halfway between the lamp and the middle of the square.
+        add_root(model, json!({ "mesh": 0, "translation": [1, 0, 1], "scale": [0.2, 0.2, 0.2] }));
+        add_root(model, json!({ "translation": [2, 0, 2], "extensions": { "KHR_lights_punctual": { "light": 0 } } }));
+    });
+    let common = "lamp.gltf --msaa 1 --no-ao --no-bloom --exposure 1 --size 32x32 --eye 0,0,5 --target 0,0,0 --environment sky.hdr";
+    let middle = |flags| render(&folder, &format!("{common} {flags}"))[(16, 16)][0];
+    assert!(middle("") > 150);
+    assert_eq!(middle("--light-shadows"), 0);
 }

@@ -18,14 +18,15 @@ fn expect_toy(screen: &impl Screen, program: &mut Running, color: Color, size: [
     });
 }
 
-/// Takes a window of 320 by 240 that shows `toy.frag` in red through resizes, a reload, a break and a mend.
+/// Takes a window of 440 by 320 that shows `toy.frag` in red through resizes, a reload, a break and a mend.
+/// It never grows past its first size, for which alone Weston has found room.
 fn live_through_edits(
     screen: &impl Screen,
     folder: &Folder,
     program: &mut Running,
     resize: impl Fn(&mut Running, [u32; 2]),
 ) {
-    expect_toy(screen, program, RED, [320, 240]);
+    expect_toy(screen, program, RED, [440, 320]);
     for size in [[200, 150], [437, 301]] {
         resize(program, size);
         expect_toy(screen, program, RED, size);
@@ -54,7 +55,7 @@ fn live_through_edits(
 fn x11_opens_resizes_reloads_breaks_mends_and_closes() {
     let (screen, folder) = (Xvfb::new(), Folder::new());
     folder.write("toy.frag", toy(RED));
-    let mut program = screen.start(&mut vulkiln(folder.path(), "run toy.frag --size 320x240"));
+    let mut program = screen.start(&mut vulkiln(folder.path(), "run toy.frag --size 440x320"));
     // One edits in another window.
     screen.set_focus(false);
     live_through_edits(&screen, &folder, &mut program, |_, size| screen.resize(size));
@@ -76,9 +77,8 @@ fn wayland_opens_resizes_reloads_breaks_mends_and_closes() {
 #[test]
 fn wayland_draws_every_pixel_of_a_scaled_screen_at_the_size_asked_for() {
     let (screen, folder) = (Weston::new(2), Folder::new());
-    folder.write("toy.frag", toy(RED));
-    let mut program = screen.start(&mut vulkiln(folder.path(), "run toy.frag --size 320x240 --no-ui"));
-    expect_toy(&screen, &mut program, RED, [320, 240]);
+    let mut program = screen.start(example("steered_viewer").arg(folder.write("toy.frag", toy(RED))));
+    expect_toy(&screen, &mut program, RED, [440, 320]);
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn x11_keeps_its_size_and_scales_the_interface_by_a_fraction() {
 fn a_blocked_present_stops_neither_the_game_nor_its_closing_and_nothing_spins() {
     let (screen, folder) = (Weston::new(1), Folder::new());
     let mut program = screen.start(example("steered_viewer").arg(folder.write("toy.frag", toy(RED))));
-    expect_toy(&screen, &mut program, RED, [320, 240]);
+    expect_toy(&screen, &mut program, RED, [440, 320]);
     let counts = |program: &mut Running| {
         program.send_line("count");
         let answer = program.read_line();
@@ -117,7 +117,7 @@ fn a_blocked_present_stops_neither_the_game_nor_its_closing_and_nothing_spins() 
         });
     };
 
-    // A compositor that is stopped gives no image back, as for a hidden window.
+    // A compositor that is stopped gives no image back, as for a hidden window, but can be woken again.
     screen.server.signal("STOP");
     wait_until_blocked(&mut program);
     let (began, ticks) = (Instant::now(), program.main_thread_ticks());
@@ -128,9 +128,9 @@ fn a_blocked_present_stops_neither_the_game_nor_its_closing_and_nothing_spins() 
     folder.write("toy.frag", toy(GREEN));
     program.wait_for_message("reloaded toy.frag");
     screen.server.signal("CONT");
-    expect_toy(&screen, &mut program, GREEN, [320, 240]);
+    expect_toy(&screen, &mut program, GREEN, [440, 320]);
 
-    screen.server.signal("STOP");
+    program.send_line("hide");
     wait_until_blocked(&mut program);
     program.send_line("close");
     program.succeed();

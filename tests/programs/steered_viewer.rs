@@ -1,7 +1,7 @@
 //! The viewer of `vulkiln run`, taking orders on standard input. A headless compositor has no mouse with which the
 //! tests could resize or close a window.
 //!
-//! The orders are `size W H`, `close`, and `count`, which prints the numbers of updates and frames so far.
+//! The orders are `size W H`, `hide`, `close`, and `count`, which prints the numbers of updates and frames so far.
 
 use std::sync::mpsc::{self, Receiver};
 
@@ -21,6 +21,7 @@ impl Game for Steered {
         for order in self.orders.try_iter() {
             match order.split(' ').collect::<Vec<_>>()[..] {
                 ["size", width, height] => context.request_size(width.parse()?, height.parse()?),
+                ["hide"] => context.minimize(),
                 ["close"] => context.exit(),
                 ["count"] => println!("{} {}", self.updates, self.frames),
                 _ => panic!("unknown order: {order}"),
@@ -38,7 +39,8 @@ impl Game for Steered {
 fn main() -> ExitCode {
     let (sender, orders) = mpsc::channel();
     std::thread::spawn(move || std::io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-    App::new("Steered").size(320, 240).hot_reload(true).run(|_| {
+    // Weston 10 can crash when the memory behind a title bar grows.
+    App::new("Steered").size(440, 320).decorations(false).hot_reload(true).run(|_| {
         let mut options = ViewerOptions::default();
         options.file = std::env::args_os().nth(1).map(Into::into);
         Ok(Steered { viewer: Viewer::new(options)?, orders, updates: 0, frames: 0 })

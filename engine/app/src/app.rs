@@ -65,6 +65,7 @@ pub struct App {
     pub(crate) title: String,
     pub(crate) size: Option<[u32; 2]>,
     gpu: Option<String>,
+    pub(crate) decorations: bool,
     pub(crate) vsync: bool,
     pub(crate) ui: bool,
     pub(crate) hot_reload: Option<bool>,
@@ -78,7 +79,17 @@ impl App {
     /// The default settings, with this title on the window.
     pub fn new(title: impl Into<String>) -> Self {
         let title = title.into();
-        Self { title, size: None, gpu: None, vsync: true, ui: true, hot_reload: None, frames: None, stats: None }
+        Self {
+            title,
+            size: None,
+            gpu: None,
+            decorations: true,
+            vsync: true,
+            ui: true,
+            hot_reload: None,
+            frames: None,
+            stats: None,
+        }
     }
 
     /// The size in pixels. The default is 1280 by 720, times the screen's scale factor.
@@ -90,6 +101,12 @@ impl App {
     /// Uses the GPU with this text in its name, in place of the fastest.
     pub fn gpu(mut self, name: impl Into<String>) -> Self {
         self.gpu = Some(name.into());
+        self
+    }
+
+    /// Whether the window has a title bar and a border, as it does by default.
+    pub fn decorations(mut self, enabled: bool) -> Self {
+        self.decorations = enabled;
         self
     }
 

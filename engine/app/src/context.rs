@@ -28,6 +28,7 @@ pub struct Context {
 #[derive(Default)]
 pub(crate) struct Requests {
     pub exit: bool,
+    pub minimize: bool,
     pub size: Option<[u32; 2]>,
     pub title: Option<String>,
 }
@@ -72,6 +73,11 @@ impl Context {
     /// Changes the window's title.
     pub fn set_title(&mut self, title: impl Into<String>) {
         self.requests.title = Some(title.into());
+    }
+
+    /// Hides the window until the player brings it back. Updates go on.
+    pub fn minimize(&mut self) {
+        self.requests.minimize = true;
     }
 
     /// Ends the run after this frame.

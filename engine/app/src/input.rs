@@ -19,6 +19,7 @@ pub struct Input {
     pressed: HashSet<Control>,
     released: HashSet<Control>,
     pointer: Option<Vec2>,
+    stroke: Option<[Vec2; 2]>,
     motion: Vec2,
     scroll: f32,
     dropped: Vec<PathBuf>,
@@ -120,7 +121,17 @@ impl Input {
         self.down(control) || self.released(control)
     }
 
+    /// Where the left button last went down, and where the pointer last was before it came up.
+    pub(crate) fn stroke(&self) -> Option<[Vec2; 2]> {
+        self.stroke
+    }
+
     pub(crate) fn apply(&mut self, event: InputEvent) {
+        match (&event, self.down(Button::Left)) {
+            (InputEvent::Press(Control::Button(Button::Left)), false) => self.stroke = self.pointer.map(|at| [at, at]),
+            (&InputEvent::Pointer(at), true) => self.stroke = Some([self.stroke.map_or(at, |[start, _]| start), at]),
+            _ => {}
+        }
         match event {
             InputEvent::Press(control) => self.pressed.extend(self.down.insert(control).then_some(control)),
             InputEvent::Release(control) => self.released.extend(self.down.take(&control)),

@@ -13,6 +13,8 @@ use super::screen::Color;
 pub const BAND: Color = [0, 255, 255];
 pub const BAND_WIDTH: u32 = 10;
 
+pub const YELLOW: Color = [255, 255, 0];
+
 /// Flags that make a scene quick to draw, and show an unlit colour as it is.
 pub const PLAIN: &str = "--msaa 1 --no-ao --no-bloom --no-shadows --tonemap none --exposure 1";
 
@@ -97,4 +99,30 @@ fn model() -> Value {
 
 pub fn without_animation(model: &mut Value) {
     model.as_object_mut().unwrap().remove("animations");
+}
+
+pub fn add_root(model: &mut Value, node: Value) {
+    let index = push(&mut model["nodes"], node);
+    push(&mut model["scenes"][0]["nodes"], index.into());
+}
+
+/// A camera of 90 degrees on the Z axis.
+pub fn add_camera(model: &mut Value, name: &str, distance: f32) {
+    model["cameras"] = json!([{ "type": "perspective", "perspective": { "yfov": 90f32.to_radians(), "znear": 0.1 } }]);
+    add_root(model, json!({ "name": name, "camera": 0, "translation": [0, 0, distance] }));
+}
+
+pub fn add_yellow_variant(model: &mut Value) {
+    let mut yellow = model["materials"][0].clone();
+    yellow["pbrMetallicRoughness"] = json!({ "baseColorFactor": [1, 1, 0, 1] });
+    let mappings = json!([{ "material": push(&mut model["materials"], yellow), "variants": [0] }]);
+    model["extensions"] = json!({ "KHR_materials_variants": { "variants": [{ "name": "Yellow" }] } });
+    model["meshes"][0]["primitives"][0]["extensions"] = json!({ "KHR_materials_variants": { "mappings": mappings } });
+}
+
+/// Returns the new item's index.
+pub fn push(list: &mut Value, item: Value) -> usize {
+    let list = list.as_array_mut().unwrap();
+    list.push(item);
+    list.len() - 1
 }

@@ -26,7 +26,7 @@ impl Weston {
             "[core]\nidle-time=0\n[shell]\npanel-position=none\nbackground-color=0xff000000\nstartup-animation=none\n";
         fs::write(folder.path().join("weston.ini"), settings).unwrap();
         let mut command = Command::new("weston");
-        command.args(["--backend=headless-backend.so", "--use-pixman", "--debug", "--width=1000", "--height=800"]);
+        command.args(["--backend=headless-backend.so", "--use-pixman", "--debug", "--width=480", "--height=360"]);
         command.args([format!("--socket={SOCKET}"), format!("--scale={scale}")]);
         command.arg(format!("--config={}", folder.path().join("weston.ini").display()));
         let mut server = Running::start(command.env("XDG_RUNTIME_DIR", folder.path()));

@@ -19,8 +19,7 @@ use crate::system::cache_folder;
 use crate::{Context, Error, Game, Key, Result};
 use asset::{Asset, Loaded, Need};
 pub use options::ViewerOptions;
-use rig::View;
-use scene::{SceneView, Stage};
+use scene::{Ambience, SceneView, Stage};
 use toy::ToyView;
 
 /// Shows a glTF model, a toy or the showcase, follows their files, and opens those dropped on the window.
@@ -29,11 +28,9 @@ pub struct Viewer {
     model: Option<Asset<Stage>>,
     environment: Option<Asset<Environment>>,
     grading: Option<Asset<ColorTable>>,
-    /// Outlives the scenes that it lights.
-    surroundings: Option<Environment>,
+    ambience: Ambience,
     /// Applies to the first scene only: a file dropped later is framed anew.
-    view: View,
-    stored_pose: bool,
+    first_view: ViewerOptions,
     settings: Settings,
     /// Made for the first scene, so that a toy starts without it.
     renderer: Option<Renderer>,
@@ -74,17 +71,16 @@ impl FileKind {
 
 impl Viewer {
     /// Starts loading on worker threads, and returns at once. Make it before the window, and both start together.
-    pub fn new(options: ViewerOptions) -> Result<Self> {
-        let ViewerOptions { file, environment, grading, eye, target, fov, stored_pose, settings } = options;
+    pub fn new(mut options: ViewerOptions) -> Result<Self> {
+        let (file, environment, grading) = (options.file.take(), options.environment.take(), options.grading.take());
         let mut viewer = Self {
             content: Content::Nothing,
             model: None,
             environment: None,
             grading: None,
-            surroundings: None,
-            view: View { eye, target, fov },
-            stored_pose,
-            settings,
+            ambience: Ambience { environment: None, fog: options.fog, lamp_shadows: options.lamp_shadows },
+            settings: options.settings.clone(),
+            first_view: options,
             renderer: None,
             panel_shown: true,
         };
@@ -131,7 +127,7 @@ impl Viewer {
             context.notices.clear(Subject::Model);
             context.set_title(Self::title(Some(&path)));
             context.clock.set_elapsed(0.0);
-            self.view = View::default();
+            self.first_view = ViewerOptions::default();
         }
         self.open(kind, path, Need::Optional);
     }
@@ -146,21 +142,19 @@ impl Viewer {
         if let Some(asset) = &mut self.environment
             && let Some(environment) = asset.poll(context)?
         {
-            (self.surroundings, relight) = (Some(environment), true);
+            (self.ambience.environment, relight) = (Some(environment), true);
         }
         if let Some(asset) = &mut self.model
             && let Some(stage) = asset.poll(context)?
         {
             match &mut self.content {
                 Content::Scene(view) if asset.has_reloaded() => view.replace(stage),
-                _ => {
-                    self.content = Content::Scene(Box::new(SceneView::new(stage, self.view, self.stored_pose, context)))
-                }
+                _ => self.content = Content::Scene(Box::new(SceneView::new(stage, &self.first_view, context)?)),
             }
             relight = true;
         }
-        if let (true, Content::Scene(view), Some(surroundings)) = (relight, &mut self.content, &self.surroundings) {
-            view.scene.environment = surroundings.clone();
+        if let (true, Content::Scene(view)) = (relight, &mut self.content) {
+            self.ambience.apply(&mut view.scene);
         }
         Ok(())
     }

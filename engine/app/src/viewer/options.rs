@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 use vulkiln_render::Settings;
+use vulkiln_scene::Fog;
 
 /// What a [`Viewer`](crate::Viewer) shows at the start. The default is the showcase, playing.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +22,16 @@ pub struct ViewerOptions {
     pub target: Option<Vec3>,
     /// The vertical field of view, in radians.
     pub fov: Option<f32>,
+    /// The node of the scene's camera to look through, by name.
+    pub camera: Option<String>,
+    /// The clip to play, by name, in place of the first.
+    pub animation: Option<String>,
+    /// The material variant to show, by name.
+    pub variant: Option<String>,
+    /// Makes point and spot lights cast shadows too.
+    pub lamp_shadows: bool,
+    /// Fills the scene with fog.
+    pub fog: Option<Fog>,
     /// Leaves a model in the pose that its file stores, with no animation playing.
     pub stored_pose: bool,
     /// How scenes are drawn.

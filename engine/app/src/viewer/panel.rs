@@ -4,7 +4,7 @@ use egui::{Align2, Area, CollapsingHeader, ComboBox, Frame, Id, ProgressBar, Sli
 use vulkiln_render::{AntiAliasing, DebugView, Settings, ToneMap};
 
 use super::rig::Rig;
-use super::scene::SceneView;
+use super::scene::{SceneView, lamps, set_lamp_shadows};
 use super::tree::{name_or_number, node_name};
 use super::{Content, Viewer};
 use crate::Context;
@@ -23,6 +23,13 @@ pub(super) fn show(viewer: &mut Viewer, context: &mut Context, ui: &mut Ui) {
         CollapsingHeader::new("Camera").show(ui, |ui| camera(view, context, ui));
         CollapsingHeader::new("Look").show(ui, |ui| {
             look(&mut viewer.settings, ui);
+            let casting = lamps(&view.scene).next().map(|(_, lamp)| lamp.shadows);
+            if let Some(mut casting) = casting
+                && ui.checkbox(&mut casting, "Shadows of lamps").changed()
+            {
+                viewer.ambience.lamp_shadows = casting;
+                set_lamp_shadows(&mut view.scene, casting);
+            }
             variants(view, ui);
         });
         if view.scene.animations().len() > 0 {

@@ -3,15 +3,7 @@
 use glam::Vec3;
 use vulkiln_scene::{Bounds, Camera, NodeId, Scene};
 
-use crate::{Context, FlyCamera, OrbitCamera};
-
-/// The parts of a point of view that the user has chosen.
-#[derive(Clone, Copy, Default)]
-pub(super) struct View {
-    pub eye: Option<Vec3>,
-    pub target: Option<Vec3>,
-    pub fov: Option<f32>,
-}
+use crate::{Context, FlyCamera, OrbitCamera, ViewerOptions};
 
 #[derive(Clone, Copy)]
 pub(super) enum Rig {
@@ -23,8 +15,16 @@ pub(super) enum Rig {
 
 impl Rig {
     /// `suggested` is the camera and target of a scene that comes with them.
-    pub fn new(scene: &Scene, suggested: Option<(Camera, Vec3)>, view: View, aspect: f32) -> Rig {
-        let own = scene.cameras().next().filter(|_| suggested.is_none());
+    pub fn new(
+        scene: &Scene,
+        chosen: Option<NodeId>,
+        suggested: Option<(Camera, Vec3)>,
+        view: &ViewerOptions,
+        aspect: f32,
+    ) -> Rig {
+        let suggested = suggested.filter(|_| chosen.is_none());
+        let own =
+            scene.cameras().find(|(id, _)| chosen.is_none_or(|chosen| chosen == *id)).filter(|_| suggested.is_none());
         if let (Some((node, _)), None, None) = (own, view.eye, view.target) {
             return Rig::Node(node, view.fov);
         }

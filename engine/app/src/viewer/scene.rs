@@ -4,12 +4,12 @@ use std::mem;
 use std::path::Path;
 
 use glam::Vec3;
-use vulkiln_scene::{Animator, Bounds, Camera, Loader, Scene};
+use vulkiln_scene::{Animator, Bounds, Camera, Environment, Fog, Light, LightKind, Loader, NodeId, Scene};
 
 use super::asset::Loaded;
-use super::rig::{Rig, View};
-use super::tree::Tree;
-use crate::{Context, Key, Result};
+use super::rig::Rig;
+use super::tree::{Tree, name_or_number, node_name};
+use crate::{Context, Error, Key, Result, ViewerOptions};
 
 /// A scene as it arrives, with the camera and target that it suggests.
 pub(super) struct Stage {
@@ -30,6 +30,36 @@ impl Stage {
     }
 }
 
+/// What the user has chosen for the light and the air. It outlives the scenes that it is applied to.
+pub(super) struct Ambience {
+    pub environment: Option<Environment>,
+    pub fog: Option<Fog>,
+    pub lamp_shadows: bool,
+}
+
+impl Ambience {
+    pub fn apply(&self, scene: &mut Scene) {
+        if let Some(environment) = &self.environment {
+            scene.environment = environment.clone();
+        }
+        scene.fog = self.fog.or(scene.fog);
+        if self.lamp_shadows {
+            set_lamp_shadows(scene, true);
+        }
+    }
+}
+
+/// The point and spot lights.
+pub(super) fn lamps(scene: &Scene) -> impl Iterator<Item = (NodeId, &Light)> {
+    scene.lights().filter(|(_, light)| light.kind != LightKind::Directional)
+}
+
+pub(super) fn set_lamp_shadows(scene: &mut Scene, enabled: bool) {
+    for lamp in lamps(scene).map(|(id, _)| id).collect::<Vec<_>>() {
+        scene.light_mut(lamp).into_iter().for_each(|light| light.shadows = enabled);
+    }
+}
+
 pub(super) struct SceneView {
     pub scene: Scene,
     pub animator: Animator,
@@ -38,11 +68,20 @@ pub(super) struct SceneView {
 }
 
 impl SceneView {
-    pub fn new(Stage { mut scene, suggested }: Stage, view: View, stored_pose: bool, context: &Context) -> Self {
-        let mut animator = if stored_pose { Animator::new(&scene) } else { Animator::playing_defaults(&scene) };
+    pub fn new(Stage { mut scene, suggested }: Stage, options: &ViewerOptions, context: &Context) -> Result<Self> {
+        let cameras = scene.cameras().map(|(id, _)| (id, node_name(&scene, id)));
+        let camera = choose("camera", options.camera.as_deref(), cameras)?;
+        let clips = scene.animations().map(|(id, clip)| (id, name_or_number(clip.name(), "clip", id.index())));
+        let clip = choose("animation", options.animation.as_deref(), clips)?;
+        let variants = scene.variants().map(|(id, name)| (id, name_or_number(name, "variant", id.index())));
+        scene.set_variant(choose("variant", options.variant.as_deref(), variants)?);
+
+        let mut animator = if options.stored_pose { Animator::new(&scene) } else { Animator::playing_defaults(&scene) };
+        clip.into_iter().for_each(|clip| animator.play(clip));
         animator.seek(context.clock.elapsed() as f32);
         animator.apply(&mut scene);
-        Self { rig: Rig::new(&scene, suggested, view, context.aspect()), animator, tree: Tree::new(&scene), scene }
+        let rig = Rig::new(&scene, camera, suggested, options, context.aspect());
+        Ok(Self { rig, animator, tree: Tree::new(&scene), scene })
     }
 
     /// Takes a new version of the scene, and keeps the point of view, the clips playing and the variant.
@@ -108,4 +147,17 @@ impl SceneView {
         }
         self.rig.frame(&self.scene, if bounds.is_empty() { self.scene.bounds() } else { bounds }, aspect);
     }
+}
+
+/// The thing with the wanted name, in another letter case if there is no exact match.
+fn choose<T: Copy>(kind: &str, wanted: Option<&str>, all: impl Iterator<Item = (T, String)>) -> Result<Option<T>> {
+    let Some(wanted) = wanted else { return Ok(None) };
+    let all: Vec<_> = all.collect();
+    let alike = || all.iter().find(|(_, name)| name.to_lowercase() == wanted.to_lowercase());
+    if let Some((found, _)) = all.iter().find(|(_, name)| name == wanted).or_else(alike) {
+        return Ok(Some(*found));
+    }
+    let names: Vec<_> = all.iter().map(|(_, name)| format!("{name:?}")).collect();
+    let offer = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+    Err(Error::new(format!("the scene has no {kind} called {wanted:?}; it has {offer}")))
 }

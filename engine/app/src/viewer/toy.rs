@@ -54,12 +54,11 @@ impl ToyView {
 /// `iMouse`, from the bottom left: `xy` is where the pointer last was with the button down, and `zw` where that press
 /// began. `z` is negative once the button is up, and `w` after the press's first frame.
 fn follow_mouse(mouse: Vec4, input: &Input, height: f32) -> Vec4 {
-    let Some(pointer) = input.pointer().filter(|_| input.was_down(Button::Left)) else {
+    let Some(stroke) = input.stroke().filter(|_| input.was_down(Button::Left)) else {
         return mouse.with_z(-mouse.z.abs());
     };
-    let from_bottom = |point: Vec2| Vec2::new(point.x, height - point.y).floor();
-    let press = if input.pressed(Button::Left) { from_bottom(pointer - input.drag()) } else { mouse.zw() };
-    (from_bottom(pointer), press).into()
+    let [start, end] = stroke.map(|point| Vec2::new(point.x, height - point.y).floor());
+    (end, if input.pressed(Button::Left) { start } else { mouse.zw() }).into()
 }
 
 /// `iDate`: the year, the month from 0, the day from 1, and the seconds since midnight.

@@ -69,7 +69,7 @@ impl<G: Game, S: FnOnce(&mut Context) -> Result<G>> ApplicationHandler<Wake> for
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match (&mut self.session, event) {
             (_, WindowEvent::CloseRequested | WindowEvent::Destroyed) => event_loop.exit(),
-            (Some(session), event) => session.handle(&event),
+            (Some(session), event) => session.handle(event),
             (None, _) => {}
         }
     }

@@ -27,6 +27,8 @@ pub(super) struct Session<G> {
     overlay: Option<Overlay>,
     engine: Engine<G>,
     window: Arc<Window>,
+    /// The size in pixels that was asked for, which no scale factor changes.
+    exact_size: Option<[u32; 2]>,
     last_update: Instant,
     /// The least time between frames.
     frame_interval: Duration,
@@ -45,7 +47,8 @@ impl<G: Game> Session<G> {
             Some(size) => PhysicalSize::<u32>::from(size).into(),
             None => LogicalSize::<u32>::from(App::DEFAULT_SIZE).into(),
         };
-        let attributes = Window::default_attributes().with_title(&app.title).with_inner_size(size);
+        let attributes =
+            Window::default_attributes().with_title(&app.title).with_inner_size(size).with_decorations(app.decorations);
         let window = event_loop
             .create_window(attributes)
             .map_err(|cause| Error::new(format!("cannot open a window: {}", without_location(&cause))))?;
@@ -71,21 +74,28 @@ impl<G: Game> Session<G> {
             engine: Engine::new(app, context, start)?,
             frame_interval: if paced { refresh_interval(&window) } else { Duration::ZERO },
             window,
+            exact_size: app.size,
             last_update: Instant::now(),
             next_frame: Instant::now(),
             most_frames: app.frames.unwrap_or(u64::MAX),
         })
     }
 
-    pub fn handle(&mut self, event: &WindowEvent) {
+    pub fn handle(&mut self, mut event: WindowEvent) {
         if let Some(overlay) = &mut self.overlay {
-            overlay.handle(&self.window, event);
+            overlay.handle(&self.window, &event);
         }
-        // A change of scale factor is followed by a resize.
-        if let WindowEvent::Resized(size) = *event {
-            self.swapchain.resize(size.into());
+        match &mut event {
+            WindowEvent::Resized(size) => self.swapchain.resize((*size).into()),
+            // Wayland tells the scale only once the window is shown. A resize follows.
+            WindowEvent::ScaleFactorChanged { inner_size_writer, .. } => {
+                if let Some(size) = self.exact_size.filter(|size| *size == self.engine.context.size) {
+                    let _ = inner_size_writer.request_inner_size(size.into());
+                }
+            }
+            _ => {}
         }
-        let input = InputEvent::from_window(event);
+        let input = InputEvent::from_window(&event);
         if let Some(input) = input.filter(|input| !self.overlay.as_ref().is_some_and(|overlay| overlay.takes(input))) {
             self.engine.context.input.apply(input);
         }
@@ -141,6 +151,9 @@ impl<G: Game> Session<G> {
 
     fn pass_on_requests(&mut self) {
         let requests = &mut self.engine.context.requests;
+        if std::mem::take(&mut requests.minimize) {
+            self.window.set_minimized(true);
+        }
         if let Some(title) = requests.title.take() {
             self.window.set_title(&title);
         }

@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use clap::Args;
 use vulkiln_app::{App, Context, Result, Viewer, ViewerOptions};
 use vulkiln_render::{AntiAliasing, DebugView, Settings, ToneMap};
+use vulkiln_scene::Fog;
 use vulkiln_scene::glam::Vec3;
 
 /// The time between the frames of `render --frames`.
@@ -61,6 +62,12 @@ struct View {
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", value_parser = values::angle, allow_negative_numbers = true)]
     fov: Option<f32>,
+    /// Look through this camera of the scene, named by its node
+    #[arg(long, value_name = "NAME", conflicts_with = "eye")]
+    camera: Option<String>,
+    /// Play this clip [default: the first]
+    #[arg(long, value_name = "NAME")]
+    animation: Option<String>,
     /// The moment to show; a window starts paused there
     #[arg(long, value_name = "SECONDS", value_parser = values::number, allow_negative_numbers = true)]
     time: Option<f32>,
@@ -99,6 +106,18 @@ struct Look {
     /// Turn shadows off
     #[arg(long)]
     no_shadows: bool,
+    /// Give point and spot lights shadows too
+    #[arg(long, conflicts_with = "no_shadows")]
+    light_shadows: bool,
+    /// How far from the camera the sun's shadows reach [default: the whole scene]
+    #[arg(long, value_name = "METRES", value_parser = values::positive)]
+    shadow_distance: Option<f32>,
+    /// Fog: its extinction per metre at height 0, and the rate per metre at which it thins upwards
+    #[arg(long, value_name = "DENSITY[,FALLOFF]", value_parser = values::fog)]
+    fog: Option<Fog>,
+    /// Show this material variant
+    #[arg(long, value_name = "NAME")]
+    variant: Option<String>,
     /// Show one quantity in place of the lit picture
     #[arg(long, value_name = "NAME", value_parser = values::one_of(DebugView::ALL, DebugView::name), ignore_case = true)]
     debug_view: Option<DebugView>,
@@ -173,6 +192,10 @@ impl Shared {
         options.file.clone_from(&self.file);
         options.environment.clone_from(&self.look.environment);
         options.grading.clone_from(&self.look.grading);
+        options.variant.clone_from(&self.look.variant);
+        options.camera.clone_from(&self.view.camera);
+        options.animation.clone_from(&self.view.animation);
+        (options.fog, options.lamp_shadows) = (self.look.fog, self.look.light_shadows);
         (options.eye, options.target, options.fov) = (eye, target, fov.map(f32::to_radians));
         (options.stored_pose, options.settings) = (stored_pose, self.look.settings());
         Viewer::new(options)
@@ -185,7 +208,8 @@ impl Shared {
 
 impl Look {
     fn settings(&self) -> Settings {
-        let mut settings = Settings::new().exposure(self.exposure).transparent(self.transparent);
+        let mut settings =
+            Settings::new().exposure(self.exposure).transparent(self.transparent).shadow_distance(self.shadow_distance);
         settings = settings.ambient_occlusion(!self.no_ao).bloom(!self.no_bloom).shadows(!self.no_shadows);
         settings = self.tonemap.into_iter().fold(settings, Settings::tone_map);
         settings = self.msaa.into_iter().fold(settings, Settings::msaa);

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use vulkiln_scene::Fog;
 use vulkiln_scene::glam::Vec3;
 
 type Parsed<T> = Result<T, &'static str>;
@@ -17,6 +18,14 @@ pub fn point(text: &str) -> Parsed<Vec3> {
     match text.split(',').map(number).collect::<Parsed<Vec<f32>>>().as_deref() {
         Ok(&[x, y, z]) => Ok(Vec3::new(x, y, z)),
         _ => Err("expected three numbers, such as 0,1.5,-4"),
+    }
+}
+
+pub fn fog(text: &str) -> Parsed<Fog> {
+    let (density, falloff) = text.split_once(',').unwrap_or((text, "0"));
+    match (positive(density), number(falloff)) {
+        (Ok(density), Ok(falloff)) if falloff >= 0.0 => Ok(Fog::new(density, falloff)),
+        _ => Err("expected a density above 0 and perhaps a falloff, such as 0.05 or 0.05,0.5"),
     }
 }
 

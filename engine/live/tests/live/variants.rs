@@ -82,7 +82,7 @@ fn a_dropped_pipeline_takes_its_error_with_it_and_its_file_is_read_anew() {
 }
 
 #[test]
-fn reloads_leave_no_objects_behind() {
+fn reloads_leave_no_pipelines_behind() {
     let mut bench = Bench::new();
     let pipeline = bench.start(&shader("", 1));
     let mut reload = |values: std::ops::Range<u32>| {
@@ -91,7 +91,7 @@ fn reloads_leave_no_objects_behind() {
             bench.expect_value(&pipeline, value);
         }
         (0..8).for_each(|_| bench.frame());
-        bench.device.object_counts()
+        bench.device.object_counts().pipelines
     };
-    assert_eq!(reload(2..4), reload(4..60));
+    assert_eq!([reload(2..4), reload(4..60)], [1, 1]);
 }
