@@ -202,10 +202,16 @@ pub struct Limits {
     pub varyings: u32,
     /// Control points in a patch.
     pub patch_size: u32,
+    /// Vertices that one invocation of a geometry shader emits.
+    pub geometry_vertices: u32,
+    /// Invocations of a geometry shader for each primitive.
+    pub geometry_invocations: u32,
     /// A workgroup's size along each axis.
     pub workgroup_size: [u32; 3],
     /// Invocations in a workgroup.
     pub workgroup_invocations: u32,
+    /// Bytes of `shared` variables in a workgroup.
+    pub shared_memory: u32,
     /// Workgroups in a dispatch, along each axis.
     pub workgroups: [u32; 3],
     /// Draws in one indirect command.
@@ -240,7 +246,10 @@ impl Default for Limits {
             vertex_attributes: 16,
             vertex_stride: 2048,
             varyings: 16,
-            patch_size: 0,
+            patch_size: 32,
+            geometry_vertices: 256,
+            geometry_invocations: 32,
+            shared_memory: 16384,
             workgroup_size: [128, 128, 64],
             workgroup_invocations: 128,
             workgroups: [65535; 3],

@@ -10,7 +10,7 @@ use crate::{Buffer, BufferSlice, BufferUsage, Device, Filter, Result, ShaderData
 const TEXEL_ALIGNMENT: u64 = 48;
 
 impl Device {
-    /// Copies `data` to memory that lasts until this frame is submitted, and that serves any [`BufferUsage`].
+    /// Copies `data` to memory that lasts until this frame is submitted, and that the GPU can read in any way.
     pub fn transient<T: ShaderData + ?Sized>(&mut self, data: &T) -> Result<BufferSlice> {
         let (limits, size) = (&self.shared.capabilities.limits, size_of_val(data) as u64);
         ensure!(size <= limits.buffer_size, Unsupported, "{size} bytes of transient data are too many for this GPU");

@@ -4,8 +4,9 @@
 //! catches a driver's crash, and messages from as late as the instance's end.
 
 use std::cell::Cell;
-use std::env;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, io, thread};
 
 use vulkiln_device::{Capabilities, Device, Features, Format};
 use vulkiln_shader::{Compiler, NoIncludes, Options, Shader, Source};
@@ -16,6 +17,9 @@ use crate::{DriverKind, TestDriver, VALIDATION_PREFIX, drivers, leave_out, test_
 const CHILD: &str = "VULKILN_TEST_CHILD";
 const RAN: &str = "[the test's body ran]";
 const LACKING: &str = "[the driver lacks what the test needs]";
+
+/// A driver can hang, and CI must still end with a report.
+const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 thread_local! {
     static CALLS: Cell<u32> = const { Cell::new(0) };
@@ -132,9 +136,8 @@ fn parent_call(body: impl FnOnce() -> bool) -> Option<u32> {
 fn run_child(driver: &TestDriver, call: u32) -> bool {
     let mut command = Command::new(env::current_exe().expect("the test's program has a path"));
     command.args([&test_name(), "--exact", "--nocapture"]).env(CHILD, call.to_string()).stdin(Stdio::null());
-    let output = driver.configure(&mut command).output().expect("the test's program starts");
-    let text = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
-    let (kind, status) = (driver.kind, output.status);
+    let (kind, (status, text)) =
+        (driver.kind, run_to_end(driver.configure(&mut command)).expect("the test's program runs"));
     assert!(!text.contains(VALIDATION_PREFIX), "on {kind}, the validation layer objected:\n{text}");
     assert!(
         status.success() && (text.contains(RAN) || text.contains(LACKING)),
@@ -142,4 +145,19 @@ fn run_child(driver: &TestDriver, call: u32) -> bool {
     );
     print!("on {kind}:{text}");
     text.contains(RAN)
+}
+
+/// Returns standard output and error as one text.
+fn run_to_end(command: &mut Command) -> io::Result<(ExitStatus, String)> {
+    let log = tempfile::NamedTempFile::new()?;
+    let mut child = command.stdout(log.as_file().try_clone()?).stderr(log.as_file().try_clone()?).spawn()?;
+    let (started, mut note) = (Instant::now(), "");
+    while child.try_wait()?.is_none() {
+        if started.elapsed() > TIME_LIMIT {
+            note = "\n[stopped at the time limit]";
+            child.kill()?;
+        }
+        thread::sleep(Duration::from_millis(5));
+    }
+    Ok((child.wait()?, String::from_utf8_lossy(&fs::read(log.path())?).into_owned() + note))
 }

@@ -62,6 +62,9 @@ fn limits(native: &vk::PhysicalDeviceLimits, features: Features) -> Limits {
         native.max_vertex_input_binding_stride.min(native.max_vertex_input_attribute_offset.saturating_add(1));
     limits.varyings = native.max_vertex_output_components.min(native.max_fragment_input_components) / 4;
     limits.patch_size = native.max_tessellation_patch_size;
+    limits.geometry_vertices = native.max_geometry_output_vertices;
+    limits.geometry_invocations = native.max_geometry_shader_invocations;
+    limits.shared_memory = native.max_compute_shared_memory_size;
     limits.workgroup_size = native.max_compute_work_group_size;
     limits.workgroup_invocations = native.max_compute_work_group_invocations;
     limits.workgroups = native.max_compute_work_group_count;

@@ -118,7 +118,7 @@ fn check_type(shape: &Shape, data_type: &DataType, path: &Path<'_>) -> Result<()
         (_, DataType::Vector(scalar, count)) => shape.vector().is_some_and(|found| same_vector(found, *scalar, *count)),
         _ => false,
     };
-    ensure!(fits, Mismatch, "`{path}` is {} in the shader, but {shape} in Rust", describe(data_type));
+    ensure!(fits, Mismatch, "`{path}` is {data_type} in the shader, but {shape} in Rust");
     Ok(())
 }
 
@@ -126,22 +126,6 @@ fn same_vector((found, length): (Scalar, usize), scalar: Scalar, count: u8) -> b
     // Rust has no four-byte bool and no half, so their bits are carried by integers.
     let carried = matches!((found, scalar), (Scalar::U32 | Scalar::I32, Scalar::Bool) | (Scalar::U16, Scalar::F16));
     (found == scalar || carried) && length == count.into()
-}
-
-fn scalar_name(scalar: Scalar) -> String {
-    format!("{scalar:?}").to_lowercase()
-}
-
-fn describe(data_type: &DataType) -> String {
-    match data_type {
-        DataType::Scalar(scalar) => scalar_name(*scalar),
-        DataType::Vector(scalar, count) => format!("a vector of {count} {}", scalar_name(*scalar)),
-        DataType::Matrix { columns, rows, .. } => format!("a matrix of {columns} columns and {rows} rows"),
-        DataType::Array { length: Some(length), .. } => format!("an array of {length}"),
-        DataType::Array { .. } => "an array".into(),
-        DataType::Struct(block) => format!("struct `{}`", block.name),
-        _ => "a buffer reference".into(),
-    }
 }
 
 impl Shape {
@@ -158,8 +142,8 @@ impl Shape {
 impl fmt::Display for Shape {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Shape::Vector(scalar, 1) => formatter.write_str(&scalar_name(*scalar)),
-            Shape::Vector(scalar, count) => formatter.write_str(&describe(&DataType::Vector(*scalar, *count))),
+            Shape::Vector(scalar, 1) => formatter.write_str(&format!("{scalar:?}").to_lowercase()),
+            Shape::Vector(scalar, count) => write!(formatter, "a vector of {count} {}", Shape::Vector(*scalar, 1)),
             Shape::Array { element, length: Some(length), .. } => write!(formatter, "[{element}; {length}]"),
             Shape::Array { element, .. } => write!(formatter, "[{element}]"),
             Shape::Struct { name, .. } => write!(formatter, "`{name}`"),

@@ -3,7 +3,7 @@
 use vulkiln_shader::reflect::{Dimension, Image, ResourceKind};
 
 use crate::buffer::Slice;
-use crate::driver::{Descriptor, DescriptorValue, RawSampler, RawView, ViewKind};
+use crate::driver::{Descriptor, DescriptorValue, RawSampler, RawView, Uses, ViewKind};
 use crate::error::ensure;
 use crate::handle::stale;
 use crate::pipeline::{Entry, SetLayout};
@@ -101,6 +101,12 @@ impl Device {
     fn describe_buffer(&mut self, entry: &Entry, slice: BufferSlice, usage: BufferUsage) -> Result<DescriptorValue> {
         let (slice, limits) = (self.resolve_slice(slice, usage)?, &self.capabilities().limits);
         let (offset, mut size) = (slice.range.offset, slice.range.size);
+        let written = entry.uses.intersects(Uses::STORE);
+        ensure!(
+            slice.tracked.is_some() || !written,
+            Mismatch,
+            "transient data cannot be written: declare the block `readonly`"
+        );
         let uniform = usage == BufferUsage::UNIFORM;
         let alignment = if uniform { limits.uniform_alignment } else { limits.storage_alignment };
         ensure!(

@@ -136,6 +136,8 @@ impl PipelineBuilder {
         graphics: Option<GraphicsDescription<'_>>,
         kind: PipelineKind,
     ) -> Result<Pipeline> {
+        let topology = graphics.as_ref().map(|graphics| graphics.raster.topology);
+        validate::check_modules(&self.capabilities().limits, &stages, topology)?;
         let sets = SetLayout::for_stages(&self.shared, &stages)?;
         let pushed = stages.iter().filter_map(|stage| stage.shader.reflection().push_constants.as_ref());
         let push_blocks =

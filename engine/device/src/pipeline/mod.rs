@@ -3,6 +3,7 @@
 mod build;
 mod description;
 mod layout;
+mod module;
 mod state;
 mod validate;
 mod vertex;

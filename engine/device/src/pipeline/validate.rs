@@ -1,9 +1,11 @@
 //! Checks that a pipeline's parts fit each other and the GPU.
 
+use spirv::ExecutionMode as Mode;
 use vulkiln_shader::reflect::DataType;
 use vulkiln_shader::{Shader, Stage};
 
 use super::Entry;
+use super::module::Facts;
 use super::vertex::columns;
 use crate::driver::{DescriptorKind, PipelineStage};
 use crate::error::ensure;
@@ -52,7 +54,64 @@ pub(super) fn check_stages(capabilities: &Capabilities, shaders: &[&Shader], top
     );
     for pair in shaders.windows(2) {
         ensure!(pair[0].stage() != pair[1].stage(), Mismatch, "there are two {} shaders", pair[0].stage());
-        //FEEDS
+        pair[0]
+            .reflection()
+            .check_feeds(pair[1].reflection())
+            .map_err(|mismatch| Error::Mismatch(mismatch.to_string()))?;
+    }
+    Ok(())
+}
+
+/// `stages` is in the order of the pipeline.
+pub(super) fn check_modules(limits: &Limits, stages: &[PipelineStage<'_>], topology: Option<Topology>) -> Result<()> {
+    // The primitive that reaches a geometry shader.
+    let mut primitive = match topology {
+        Some(Topology::Points) => Mode::InputPoints,
+        Some(Topology::Lines | Topology::LineStrip) => Mode::InputLines,
+        Some(Topology::LinesWithAdjacency) => Mode::InputLinesAdjacency,
+        Some(Topology::TrianglesWithAdjacency) => Mode::InputTrianglesAdjacency,
+        _ => Mode::Triangles,
+    };
+    let has_geometry = stages.iter().any(|stage| stage.shader.stage() == Stage::Geometry);
+    for (stage, facts) in stages.iter().map(|stage| (stage.shader.stage(), Facts::of(stage))) {
+        let within = |amount: Option<u64>, most: u32, what: &str| {
+            let amount = amount.unwrap_or(0);
+            ensure!(
+                amount <= most.into(),
+                Unsupported,
+                "the {stage} shader has {amount} {what}, but this GPU allows {most}"
+            );
+            Ok(())
+        };
+        let mode = |mode| facts.mode(mode).map(u64::from);
+        ensure!(
+            !facts.has_resized_resources,
+            Unsupported,
+            "a specialization constant resizes an array of resources in the {stage} shader"
+        );
+        match stage {
+            Stage::Vertex if primitive == Mode::InputPoints && !has_geometry => {
+                ensure!(
+                    facts.writes_point_size,
+                    Mismatch,
+                    "a vertex shader that draws points must write `gl_PointSize`"
+                );
+            }
+            Stage::TessellationControl => within(mode(Mode::OutputVertices), limits.patch_size, "output vertices")?,
+            Stage::TessellationEvaluation if mode(Mode::PointMode).is_some() => primitive = Mode::InputPoints,
+            Stage::TessellationEvaluation if mode(Mode::Isolines).is_some() => primitive = Mode::InputLines,
+            Stage::Geometry => {
+                ensure!(
+                    mode(primitive).is_some(),
+                    Mismatch,
+                    "the geometry shader is given {primitive:?}, but declares another input"
+                );
+                within(mode(Mode::OutputVertices), limits.geometry_vertices, "output vertices")?;
+                within(mode(Mode::Invocations), limits.geometry_invocations, "invocations")?;
+            }
+            Stage::Compute => within(Some(facts.shared_bytes), limits.shared_memory, "bytes of shared memory")?,
+            _ => {}
+        }
     }
     Ok(())
 }

@@ -14,6 +14,8 @@ pub(super) struct Chain {
     request: Request,
     pub config: SwapchainConfig,
     images: Vec<SwapchainImage>,
+    /// Acquired but never drawn to. It is offered again, unless a rebuild comes first.
+    spare: Option<u32>,
     health: Health,
     losses: u32,
 }
@@ -46,7 +48,8 @@ pub(super) enum Next {
 impl Chain {
     pub fn new(mut surface: Box<dyn Surface>, request: Request) -> Result<Self> {
         let config = choose(&surface.capabilities()?, request, None)?;
-        let mut chain = Self { surface, request, config, images: Vec::new(), health: Health::OutOfDate, losses: 0 };
+        let mut chain =
+            Self { surface, request, config, images: Vec::new(), spare: None, health: Health::OutOfDate, losses: 0 };
         chain.rebuild(|| Ok(()))?;
         Ok(chain)
     }
@@ -61,9 +64,9 @@ impl Chain {
         }
     }
 
-    /// Takes back an image that will not be presented. Only a new swapchain frees it.
-    pub fn give_up_image(&mut self) {
-        self.worsen(Health::OutOfDate);
+    /// Takes back an image that was acquired for an older request.
+    pub fn take_back(&mut self, image: Image) {
+        self.spare = Some(image.index);
     }
 
     pub fn release(&mut self) {
@@ -109,7 +112,8 @@ impl Chain {
     }
 
     fn acquire(&mut self, timeout: Duration) -> Result<Next> {
-        Ok(match self.surface.acquire(timeout)? {
+        let spare = self.spare.take().map(|index| Ok(Acquired::Image { index, suboptimal: false }));
+        Ok(match spare.unwrap_or_else(|| self.surface.acquire(timeout))? {
             Acquired::Image { index, suboptimal } => {
                 if suboptimal {
                     self.worsen(Health::Doubtful);
@@ -146,7 +150,7 @@ impl Chain {
         }
         if self.health != Health::Doubtful || config != self.config {
             drain()?;
-            self.health = Health::OutOfDate;
+            (self.health, self.spare) = (Health::OutOfDate, None);
             let Some(images) = self.surface.configure(&config)? else { return Ok(()) };
             (self.images, self.config) = (images, config);
         }

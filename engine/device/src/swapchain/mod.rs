@@ -168,7 +168,7 @@ impl Drop for Swapchain {
         // A thread that is stuck in the driver is left to clean up if it ever returns.
         if self.shared.wait_unless_present_hangs(ended)
             && let Ok(chain) = thread.join()
-            && self.held.is_some()
+            && self.mailbox.update(|mail| mail.lent)
         {
             // The device still has a handle to an image, and perhaps work on it, so the images must outlive that.
             crate::device::lock(&self.shared.orphans).push(Box::new(chain));

@@ -107,8 +107,8 @@ impl Presenter {
                     self.wake();
                 }
             } else {
-                if mail.offered.take().is_some() {
-                    self.chain.give_up_image();
+                if let Some(image) = mail.offered.take() {
+                    self.chain.take_back(image);
                 }
                 drop(mail);
                 self.acquire(request)?;

@@ -27,6 +27,7 @@ struct Record {
     objects: HashMap<u64, Recorded>,
     created: u64,
     lists: Vec<CommandList>,
+    signals: Vec<RawSemaphore>,
     submitted: u64,
     finished: u64,
     stalled: bool,
@@ -94,6 +95,11 @@ impl RecordingDriver {
     /// The lists submitted since the last call.
     pub fn take_submissions(&self) -> Vec<CommandList> {
         std::mem::take(&mut lock(&self.0.record).lists)
+    }
+
+    /// The semaphores that submissions have signalled, in order.
+    pub fn signals(&self) -> Vec<RawSemaphore> {
+        lock(&self.0.record).signals.clone()
     }
 
     /// While stalled, no submission finishes.
@@ -243,6 +249,7 @@ impl Driver for RecordingDriver {
         assert!(submission.number <= record.finished + SLOTS as u64, "the submission's slot is still in use");
         record.submitted = submission.number;
         handles(submission.list).for_each(|handle| record.mark_used(handle));
+        record.signals.extend(submission.signal);
         record.lists.push(submission.list.clone());
         self.0.progressed.notify_all();
         Ok(())
