@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034 # The scripts that source this file use the lists.
 {
     # A linker, the Vulkan loader, drivers (a software one among them), and the libraries that winit opens.
-    run_packages=(gcc g++ libc6-dev libvulkan1 mesa-vulkan-drivers libx11-6 libx11-xcb1 libxcursor1 libxi6
+    run_packages=(gcc libc6-dev libvulkan1 mesa-vulkan-drivers libx11-6 libx11-xcb1 libxcursor1 libxi6
         libxkbcommon0 libxkbcommon-x11-0 libwayland-client0)
     # Validation, display servers that need no screen, and tools that check the compiler from outside.
     test_packages=(vulkan-validationlayers xvfb xdotool weston spirv-tools glslc cmake make)
@@ -74,6 +74,10 @@ install_offered_packages() {
     has apt-get || return 0
     local package
     for package; do
+        # Elsewhere a package that is never offered would cost a password at every run.
+        if [[ ${CI-} == true ]] && ! is_installed "$package"; then
+            update_package_lists
+        fi
         if is_offered "$package"; then
             install_packages "$package"
         fi

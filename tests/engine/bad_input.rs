@@ -126,3 +126,19 @@ fn doctor_names_the_gpu_and_the_display_or_its_absence() {
     let report = Running::start(&mut vulkiln(folder.path(), "doctor")).succeed().output;
     assert!(report.contains("(the default)") && report.contains("Display: there is no display"), "{report}");
 }
+
+#[test]
+fn a_window_library_that_cannot_be_loaded() {
+    let (screen, folder) = (Xvfb::new(), Folder::new());
+    for name in ["libxkbcommon-x11.so", "libxkbcommon-x11.so.0"] {
+        folder.write(name, "");
+    }
+    let command = |arguments| {
+        let mut command = vulkiln(folder.path(), arguments);
+        screen.connect(&mut command).env("LD_LIBRARY_PATH", folder.path());
+        command
+    };
+    refused(&mut command("run"), 1, &["libxkbcommon-x11"]);
+    let report = Running::start(&mut command("doctor")).succeed().output;
+    assert!(report.contains("libxkbcommon-x11-0"), "{report}");
+}

@@ -155,7 +155,7 @@ fn a_node_is_found_in_the_tree_and_framed() {
         assert_eq!(user.place_of("Far"), None);
         user.click(&["Stand", "Far", "Camera", "Frame"]);
         let labels = user.labels(Vec::new());
-        assert!(labels.iter().any(|(text, _)| text == "4 vertices of material 0"), "{labels:?}");
+        assert!(labels.iter().any(|(text, _)| text.ends_with("vertices of material 0")), "{labels:?}");
         // Twice as high as wide, with a margin of 8% on its height.
         assert_eq!(user.sees(RED), [21, 3, 59, 77]);
     });

@@ -47,10 +47,11 @@ impl<G: Game> Engine<G> {
         Ok(())
     }
 
-    /// Records the game's frame, and says whether it lacks nothing.
-    pub fn draw(&mut self, target: Texture) -> Result<bool> {
+    /// Records the game's frame with `overlay` on top, and says whether it lacks nothing.
+    pub fn draw(&mut self, target: Texture, overlay: impl FnOnce(&mut G, &mut Context) -> Result) -> Result<bool> {
         let began = Instant::now();
         self.draw_with_shaders_that_fit(target)?;
+        overlay(&mut self.game, &mut self.context)?;
         let complete = !self.game.is_loading() && self.context.pipelines.is_idle();
         self.frames += u64::from(complete || self.frames > 0);
         if let Some(stats) = &mut self.stats {

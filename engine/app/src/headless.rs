@@ -85,7 +85,7 @@ impl<G: Game> Headless<G> {
             }
             self.engine.context.pipelines.wait()?;
             self.engine.report_builds()?;
-            let complete = self.engine.draw(self.target)?;
+            let complete = self.engine.draw(self.target, |_, _| Ok(()))?;
             self.engine.context.device.submit()?;
             if complete && done(&self.engine.game) {
                 return Ok(());

@@ -35,6 +35,9 @@ pub struct Pipelines {
     frame: u64,
     events: VecDeque<Event>,
     last_confirmed: Option<Save>,
+    /// The latest save, and the messages given since. Variants finish one by one, mostly with the same to say.
+    latest_save: Option<Instant>,
+    told: Vec<String>,
     builds: Arc<Builds>,
     sources: Arc<Sources>,
     watcher: Option<Arc<Watcher>>,
@@ -119,6 +122,8 @@ impl Pipelines {
             frame: 1,
             events: VecDeque::new(),
             last_confirmed: None,
+            latest_save: None,
+            told: Vec::new(),
             builds,
             sources,
             watcher,
@@ -276,6 +281,7 @@ impl Pipelines {
         if self.entries.len() == count {
             return;
         }
+        self.told.clear();
         self.ids.retain(|_, id| self.entries.contains_key(id));
         let mut state = self.builds.state.lock();
         state.slots.retain(|id, _| self.entries.contains_key(id));
@@ -306,6 +312,11 @@ impl Pipelines {
                 continue;
             }
             if let Progress::Finished(outcome) = mem::replace(&mut slot.progress, Progress::Delivered) {
+                let saved = outcome.save.as_ref().map(|save| save.at);
+                if saved > self.latest_save {
+                    self.latest_save = saved;
+                    self.told.clear();
+                }
                 events.extend(outcome.stages.iter().filter_map(|stage| warnings(stage, outcome.save.is_some())));
                 events.extend(outcome.error.clone().map(Event::Failed));
                 entry.accept(outcome, self.frame);
@@ -317,11 +328,10 @@ impl Pipelines {
     }
 
     fn report(&mut self, events: impl IntoIterator<Item = Event>) {
-        let mut seen = Vec::new();
         self.events.extend(events.into_iter().filter(|event| match event {
             Event::Reloaded { .. } => true,
-            Event::Failed(error) => is_new(&mut seen, error.to_string()),
-            Event::Warned(warnings) => is_new(&mut seen, warnings.to_string()),
+            Event::Failed(error) => is_new(&mut self.told, error.to_string()),
+            Event::Warned(warnings) => is_new(&mut self.told, warnings.to_string()),
         }));
         self.events.drain(..self.events.len().saturating_sub(MOST_EVENTS));
     }

@@ -1,6 +1,6 @@
 //! The viewer's controls.
 
-use egui::{Align2, Area, CollapsingHeader, ComboBox, Frame, Id, ProgressBar, Slider, Ui, Window};
+use egui::{Align2, Area, CollapsingHeader, ComboBox, Frame, Id, ProgressBar, ScrollArea, Shadow, Slider, Ui, Window};
 use vulkiln_render::{AntiAliasing, DebugView, Settings, ToneMap};
 
 use super::rig::Rig;
@@ -10,33 +10,40 @@ use super::{Content, Viewer};
 use crate::Context;
 
 const CROSS_FADE_SECONDS: f32 = 0.3;
+const TITLE_AND_MARGINS: f32 = 68.0;
 
 pub(super) fn show(viewer: &mut Viewer, context: &mut Context, ui: &mut Ui) {
     progress(viewer, ui);
     if !viewer.panel_shown || matches!(viewer.content, Content::Nothing) {
         return;
     }
+    let height = (ui.ctx().content_rect().height() - TITLE_AND_MARGINS).max(1.0);
     let window = Window::new("Controls").default_pos([8.0, 8.0]).default_width(240.0).default_open(false);
-    window.resizable(false).vscroll(true).default_height(ui.ctx().content_rect().height()).show(ui.ctx(), |ui| {
-        playback(viewer, context, ui);
-        let Content::Scene(view) = &mut viewer.content else { return };
-        CollapsingHeader::new("Camera").show(ui, |ui| camera(view, context, ui));
-        CollapsingHeader::new("Look").show(ui, |ui| {
-            look(&mut viewer.settings, ui);
-            let casting = lamps(&view.scene).next().map(|(_, lamp)| lamp.shadows);
-            if let Some(mut casting) = casting
-                && ui.checkbox(&mut casting, "Shadows of lamps").changed()
-            {
-                viewer.ambience.lamp_shadows = casting;
-                set_lamp_shadows(&mut view.scene, casting);
-            }
-            variants(view, ui);
-        });
-        if view.scene.animations().len() > 0 {
-            CollapsingHeader::new("Animation").show(ui, |ui| animation(view, context, ui));
-        }
-        CollapsingHeader::new("Nodes").show(ui, |ui| view.tree.show(ui, &view.scene));
+    window.resizable(false).frame(Frame::window(ui.style()).shadow(Shadow::NONE)).show(ui.ctx(), |ui| {
+        let area = ScrollArea::vertical().auto_shrink([false, true]).max_height(height).min_scrolled_height(height);
+        area.show(ui, |ui| sections(viewer, context, ui));
     });
+}
+
+fn sections(viewer: &mut Viewer, context: &mut Context, ui: &mut Ui) {
+    playback(viewer, context, ui);
+    let Content::Scene(view) = &mut viewer.content else { return };
+    CollapsingHeader::new("Camera").show(ui, |ui| camera(view, context, ui));
+    CollapsingHeader::new("Look").show(ui, |ui| {
+        look(&mut viewer.settings, ui);
+        let casting = lamps(&view.scene).next().map(|(_, lamp)| lamp.shadows);
+        if let Some(mut casting) = casting
+            && ui.checkbox(&mut casting, "Shadows of lamps").changed()
+        {
+            viewer.ambience.lamp_shadows = casting;
+            set_lamp_shadows(&mut view.scene, casting);
+        }
+        variants(view, ui);
+    });
+    if view.scene.animations().len() > 0 {
+        CollapsingHeader::new("Animation").show(ui, |ui| animation(view, context, ui));
+    }
+    CollapsingHeader::new("Nodes").show(ui, |ui| view.tree.show(ui, &view.scene));
 }
 
 fn progress(viewer: &Viewer, ui: &Ui) {
@@ -87,7 +94,7 @@ fn camera(view: &mut SceneView, context: &Context, ui: &mut Ui) {
             view.rig = Rig::Node(node, None);
         }
     }
-    ui.weak(match view.rig {
+    ui.label(match view.rig {
         Rig::Fly(_) => "Drag to look. W A S D to move, Q E to sink and rise. The wheel sets the speed.",
         _ => "Drag to turn. Right-drag to pan. The wheel zooms.",
     });
@@ -142,7 +149,8 @@ fn animation(view: &mut SceneView, context: &mut Context, ui: &mut Ui) {
         .map(|&(id, time)| (view.scene.animation(id).duration(), time))
         .max_by(|a, b| a.0.total_cmp(&b.0));
     if let Some((duration, mut time)) = longest {
-        let slider = Slider::new(&mut time, 0.0..=duration).clamping(egui::SliderClamping::Edits).text("Time");
+        let slider =
+            Slider::new(&mut time, 0.0..=duration).clamping(egui::SliderClamping::Edits).fixed_decimals(2).text("Time");
         if ui.add(slider).changed() {
             view.animator.seek(time);
             context.clock.set_paused(true);

@@ -82,18 +82,18 @@ pub(super) fn name_or_number(name: &str, kind: &str, index: usize) -> String {
 
 fn describe(ui: &mut Ui, scene: &Scene, id: NodeId) {
     ui.separator();
-    ui.weak(format!("at {:.3}", scene.world_transform(id).translation));
+    ui.label(format!("at {:.3}", scene.world_transform(id).translation));
     for primitive in scene.primitives(id).iter().take(8) {
         let material = scene.material_of(primitive);
         let name = name_or_number(&scene.material(material).name, "material", material.index());
-        ui.weak(format!("{} vertices of {name}", primitive.geometry.positions().len()));
+        ui.label(format!("{} vertices of {name}", primitive.geometry.positions().len()));
     }
     let node = scene.node(id);
     for (present, what) in
         [(node.skin.is_some(), "skinned"), (node.light.is_some(), "a light"), (node.camera.is_some(), "a camera")]
     {
         if present {
-            ui.weak(what);
+            ui.label(what);
         }
     }
 }

@@ -6,7 +6,6 @@ use vulkiln_render::UiPainter;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
-use crate::engine::Engine;
 use crate::{Context, Control, Game, InputEvent, Result};
 
 pub(super) struct Overlay {
@@ -50,8 +49,7 @@ impl Overlay {
         }
     }
 
-    pub fn draw<G: Game>(&mut self, window: &Window, engine: &mut Engine<G>, target: Texture) -> Result {
-        let Engine { game, context, .. } = engine;
+    pub fn draw(&mut self, window: &Window, game: &mut impl Game, context: &mut Context, target: Texture) -> Result {
         let mut output = self.egui.run_ui(self.state.take_egui_input(window), |ui| {
             game.ui(context, ui);
             context.notices.show(ui, &context.pipelines);

@@ -141,10 +141,9 @@ impl<G: Game> Session<G> {
         self.engine.context.size = [info.width, info.height];
         self.update()?;
         let target = self.canvas.target(&mut self.engine.context.device, image)?;
-        self.engine.draw(target)?;
-        if let Some(overlay) = &mut self.overlay {
-            overlay.draw(&self.window, &mut self.engine, target)?;
-        }
+        self.engine.draw(target, |game, context| {
+            self.overlay.as_mut().map_or(Ok(()), |overlay| overlay.draw(&self.window, game, context, target))
+        })?;
         self.canvas.show(&mut self.engine.context.device, image)?;
         Ok(self.swapchain.present(&mut self.engine.context.device)?)
     }

@@ -95,3 +95,19 @@ fn reloads_leave_no_pipelines_behind() {
     };
     assert_eq!([reload(2..4), reload(4..60)], [1, 1]);
 }
+
+#[test]
+fn an_error_is_told_once_for_each_save_however_its_variants_straggle() {
+    let mut bench = Bench::new();
+    bench.write("main.comp", shader("}", 1));
+    let mut all = Vec::new();
+    for count in 1..4 {
+        all.extend(variants(&mut bench, count));
+        assert!(bench.pipelines.wait().is_err());
+        bench.frame();
+    }
+    assert_eq!(bench.failures(), 1);
+    bench.write("main.comp", shader("}", 2));
+    bench.run_until(|bench| bench.failures() > 1 && bench.pipelines.is_idle());
+    assert_eq!(bench.failures(), 2);
+}
