@@ -1,7 +1,7 @@
 //! The device, and the life of its frames.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
@@ -50,20 +50,28 @@ pub(crate) struct Shared {
     pub capabilities: Capabilities,
     pub layouts: Mutex<Vec<Weak<SetLayout>>>,
     pub pipelines_built: AtomicU64,
-    /// While a swapchain's thread is in a call that can block, the last submission that it was given; else 0.
-    pub presenting: AtomicU64,
+    /// While a swapchain's thread is in a call that can block, the last submission that it was given.
+    pub presenting: Mutex<Option<u64>>,
     /// Swapchains that were dropped while the device held one of their images.
     pub orphans: Mutex<Vec<Box<dyn Send>>>,
 }
 
 impl Shared {
+    /// Makes a call to the window system that can block, after the submission with this number.
+    pub fn while_presenting<T>(&self, number: u64, call: impl FnOnce() -> T) -> T {
+        *lock(&self.presenting) = Some(number);
+        let result = call();
+        *lock(&self.presenting) = None;
+        result
+    }
+
     /// Calls `finished`, which waits a little, until it holds. Gives up if a present does not return although its
     /// frame is long drawn, as on a hidden window.
     pub fn wait_unless_present_hangs(&self, mut finished: impl FnMut(Duration) -> bool) -> bool {
         let mut stuck = 0;
         while !finished(Duration::from_millis(50)) {
-            let number = self.presenting.load(Ordering::Relaxed);
-            let idle = number != 0 && self.driver.wait(number, Duration::ZERO).unwrap_or(true);
+            let presenting = *lock(&self.presenting);
+            let idle = presenting.is_some_and(|number| self.driver.wait(number, Duration::ZERO).unwrap_or(true));
             stuck = if idle { stuck + 1 } else { 0 };
             if stuck == 20 {
                 return false;
@@ -110,7 +118,7 @@ impl Device {
             driver,
             layouts: Mutex::default(),
             pipelines_built: AtomicU64::new(0),
-            presenting: AtomicU64::new(0),
+            presenting: Mutex::default(),
             orphans: Mutex::default(),
         };
         Self {
@@ -148,6 +156,14 @@ impl Device {
     pub fn submit(&mut self) -> Result<()> {
         self.submit_signalling(None)?;
         self.throttle()
+    }
+
+    /// Whether [`submit`](Self::submit) would return without waiting.
+    ///
+    /// On a GPU with one queue, work stands still while a hidden window blocks a present. A thread that must never
+    /// wait asks this before it submits anything apart from [`Swapchain::present`](crate::Swapchain::present).
+    pub fn can_submit(&mut self) -> Result<bool> {
+        self.wait_for(self.gate(), Duration::ZERO)
     }
 
     /// Sends the frame without waiting, and returns its number. `throttle` must follow.

@@ -47,11 +47,18 @@ macro_rules! ensure {
     ($condition:expr, $kind:ident, $($message:tt)+) => {{
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::Error::$kind(format!($($message)+)));
+            return Err($crate::error::out_of_line(|| $crate::Error::$kind(format!($($message)+))));
         }
     }};
 }
 pub(crate) use ensure;
+
+/// Keeps the making of a message out of the code that runs for each draw.
+#[cold]
+#[inline(never)]
+pub(crate) fn out_of_line(error: impl FnOnce() -> Error) -> Error {
+    error()
+}
 
 impl Error {
     /// Puts the place where it happened before the message.

@@ -36,14 +36,13 @@ impl Device {
     /// Copies a range of one buffer to an offset in another, or elsewhere in the same.
     pub fn copy_buffer(&mut self, from: impl Into<BufferSlice>, to: Buffer, offset: u64) -> Result<()> {
         let source = self.resolve_slice(from.into(), BufferUsage::empty())?;
-        let from = source.range;
+        let (from, name) = (source.range, &self.buffer(to)?.name);
         let target =
             self.resolve_slice(to.slice(offset..offset.saturating_add(from.size)), BufferUsage::empty())?.range;
         ensure!(
             from.buffer != target.buffer || from.offset.abs_diff(offset) >= from.size,
             Misuse,
-            "a copy within buffer `{}` overlaps itself",
-            self.buffer(to)?.name
+            "a copy within buffer `{name}` overlaps itself"
         );
         let write = Use::Buffer(to, Uses::COPY_TO);
         self.barrier_for(&[write, source.tracked.map_or(write, |buffer| Use::Buffer(buffer, Uses::COPY_FROM))])?;

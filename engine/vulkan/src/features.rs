@@ -113,7 +113,6 @@ impl FeatureSet {
             v12.shader_sampled_image_array_non_uniform_indexing [SampledImageArrayNonUniformIndexing],
             v12.shader_storage_buffer_array_non_uniform_indexing [StorageBufferArrayNonUniformIndexing],
             v12.shader_storage_image_array_non_uniform_indexing [StorageImageArrayNonUniformIndexing],
-            v12.descriptor_indexing [ShaderNonUniform],
             v12.runtime_descriptor_array [RuntimeDescriptorArray],
             v12.shader_output_layer [ShaderLayer],
             v12.vulkan_memory_model [VulkanMemoryModel],
@@ -147,5 +146,5 @@ pub(crate) fn other_capabilities(subgroups: vk::SubgroupFeatureFlags) -> impl It
     ];
     let always = [InputAttachment, Sampled1D, Image1D, SampledBuffer, ImageBuffer, ImageQuery, DerivativeControl];
     let offered = operations.into_iter().filter(move |row| subgroups.contains(row.0)).map(|row| row.1);
-    always.into_iter().chain([StorageImageExtendedFormats, DeviceGroup]).chain(offered)
+    always.into_iter().chain([StorageImageExtendedFormats, DeviceGroup, ShaderNonUniform]).chain(offered)
 }

@@ -24,6 +24,8 @@ pub(crate) struct Binder {
     loose_sets: u32,
     pushed: Option<(&'static Shape, usize)>,
     push_checked: bool,
+    /// Nothing that a draw checks has changed since the last one that went ahead.
+    pub ready: bool,
     pub descriptors: Vec<Descriptor>,
     pub uses: Vec<Use>,
     /// What each bound set uses, kept in compute passes, where each dispatch is a scope of its own.
@@ -37,6 +39,7 @@ impl Binder {
         ensure!((set as usize) < MAX_SETS, Misuse, "there is no set {set}: they run from 0 to {}", MAX_SETS - 1);
         if self.groups[set as usize].replace(bindings) != Some(bindings) {
             self.stale_sets |= 1 << set;
+            self.ready = false;
         }
         Ok(())
     }
@@ -48,19 +51,15 @@ impl Binder {
             None => self.loose.push((name, resource)),
         }
         self.stale_sets |= self.loose_sets;
+        self.ready = false;
     }
 
     /// Forgets the pass, and returns its first error.
     pub fn end(&mut self) -> Result<()> {
         (self.pipeline, self.groups, self.pushed, self.loose_sets) = (None, [None; MAX_SETS], None, 0);
         self.loose.clear();
+        self.ready = false;
         self.error.take().map_or(Ok(()), Err)
-    }
-
-    /// Whether a draw can go ahead with nothing more to bind or check.
-    #[inline]
-    pub fn is_current(&self, pipeline: &PipelineData) -> bool {
-        self.stale_sets & pipeline.used_sets == 0 && self.push_checked
     }
 }
 
@@ -69,8 +68,14 @@ impl Device {
     #[inline]
     pub(super) fn note(&mut self, result: Result<()>) {
         if let Err(error) = result {
-            self.binder.error.get_or_insert(error);
+            self.keep_error(error);
         }
+    }
+
+    #[cold]
+    fn keep_error(&mut self, error: Error) {
+        self.binder.error.get_or_insert(error);
+        self.binder.ready = false;
     }
 
     pub(super) fn bind_pipeline(&mut self, pipeline: &Pipeline) -> Result<()> {
@@ -85,7 +90,7 @@ impl Device {
         let old_sets = previous.iter().flat_map(|previous| &previous.0.sets);
         let kept = old_sets.zip(&data.sets).take_while(|(old, new)| Arc::ptr_eq(&old.0, &new.0)).count();
         self.binder.stale_sets |= u32::MAX << kept;
-        self.binder.push_checked = false;
+        (self.binder.push_checked, self.binder.ready) = (false, false);
         self.binder.pipeline = Some(pipeline.clone());
         self.record(Command::BindPipeline {
             pipeline: data.raw,
@@ -98,7 +103,7 @@ impl Device {
     pub(super) fn push_constants<T: ShaderData + ?Sized>(&mut self, data: &T) -> Result<()> {
         let (size, most) = (size_of_val(data), self.capabilities().limits.push_constant_size);
         if !self.binder.pushed.is_some_and(|(shape, known)| std::ptr::eq(shape, T::SHAPE) && known == size) {
-            (self.binder.pushed, self.binder.push_checked) = (None, false);
+            (self.binder.pushed, self.binder.push_checked, self.binder.ready) = (None, false, false);
             ensure!(
                 size <= most as usize,
                 Unsupported,

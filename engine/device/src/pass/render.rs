@@ -285,6 +285,14 @@ impl<'a> RenderPass<'a> {
 
     #[inline]
     fn prepare(&mut self, draws: u32) -> Result<()> {
+        if !self.device.binder.ready {
+            self.make_ready()?;
+        }
+        self.device.frame.draws += u64::from(draws);
+        Ok(())
+    }
+
+    fn make_ready(&mut self) -> Result<()> {
         let pipeline = self.device.binder.pipeline.as_ref().ok_or_else(no_pipeline)?;
         let (name, missing) = (pipeline.name(), self.wanted_slots & !self.bound_slots);
         ensure!(
@@ -293,10 +301,8 @@ impl<'a> RenderPass<'a> {
             "pipeline `{name}` reads vertex buffer {}, which is not set",
             missing.trailing_zeros()
         );
-        if !self.device.binder.is_current(&pipeline.0) {
-            self.device.make_current()?;
-        }
-        self.device.frame.draws += u64::from(draws);
+        self.device.make_current()?;
+        self.device.binder.ready = true;
         Ok(())
     }
 }

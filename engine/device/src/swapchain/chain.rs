@@ -134,28 +134,33 @@ impl Chain {
     }
 
     fn rebuild(&mut self, drain: impl FnOnce() -> Result<()>) -> Result<()> {
+        if self.health == Health::Doubtful {
+            match self.wanted()? {
+                None => return Ok(()),
+                Some(config) => self.health = if config == self.config { Health::Good } else { Health::OutOfDate },
+            }
+        }
         if self.health == Health::Good {
             return Ok(());
         }
-        let mut drain = Some(drain);
-        let mut drain = || drain.take().map_or(Ok(()), |drain| drain());
+        drain()?;
         if self.health == Health::Lost {
-            drain()?;
             self.surface.recreate()?;
             self.health = Health::OutOfDate;
         }
-        let config = choose(&self.surface.capabilities()?, self.request, Some(self.config.format))?;
-        if config.size.contains(&0) {
-            return Ok(());
+        // Read after the wait, during which a window that is being dragged has changed again.
+        let Some(config) = self.wanted()? else { return Ok(()) };
+        self.spare = None;
+        if let Some(images) = self.surface.configure(&config)? {
+            (self.images, self.config, self.health) = (images, config, Health::Good);
         }
-        if self.health != Health::Doubtful || config != self.config {
-            drain()?;
-            (self.health, self.spare) = (Health::OutOfDate, None);
-            let Some(images) = self.surface.configure(&config)? else { return Ok(()) };
-            (self.images, self.config) = (images, config);
-        }
-        self.health = Health::Good;
         Ok(())
+    }
+
+    /// What the surface calls for now, unless it has no size.
+    fn wanted(&mut self) -> Result<Option<SwapchainConfig>> {
+        let config = choose(&self.surface.capabilities()?, self.request, Some(self.config.format))?;
+        Ok(Some(config).filter(|config| !config.size.contains(&0)))
     }
 
     fn survive(&mut self, error: Error) -> Result<()> {

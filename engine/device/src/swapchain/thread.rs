@@ -1,6 +1,5 @@
 //! The thread that acquires and presents, and the mailbox that it shares with the application's.
 
-use std::sync::atomic::Ordering;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -78,9 +77,7 @@ impl Presenter {
         }
         let _ = self.shared.driver.wait(self.last_drawn, Duration::MAX);
         if !lock(&self.mailbox.mail).lent {
-            self.shared.presenting.store(self.last_drawn.max(1), Ordering::Relaxed);
-            self.chain.release();
-            self.shared.presenting.store(0, Ordering::Relaxed);
+            self.shared.while_presenting(self.last_drawn, || self.chain.release());
         }
         self.mailbox.update(|mail| mail.closed = true);
         self.chain
@@ -122,16 +119,13 @@ impl Presenter {
         if acquire_early && let Some(image) = self.chain.next_early()? {
             self.offer(image);
         }
-        self.shared.presenting.store(number, Ordering::Relaxed);
-        let result = self.chain.present(index);
-        self.shared.presenting.store(0, Ordering::Relaxed);
-        result
+        self.shared.while_presenting(number, || self.chain.present(index))
     }
 
     fn acquire(&mut self, request: Request) -> Result<()> {
-        self.shared.presenting.store(self.last_drawn.max(1), Ordering::Relaxed);
-        let next = self.chain.next(SLICE, || self.shared.driver.wait(self.last_drawn, Duration::MAX).map(drop));
-        self.shared.presenting.store(0, Ordering::Relaxed);
+        let next = self.shared.while_presenting(self.last_drawn, || {
+            self.chain.next(SLICE, || self.shared.driver.wait(self.last_drawn, Duration::MAX).map(drop))
+        });
         match next? {
             Next::Image(image) => self.offer(image),
             Next::Timeout => {}

@@ -36,9 +36,18 @@ fn two_frames_are_submitted_without_waiting_for_the_gpu() {
     driver.stall(true);
     device.submit().unwrap();
     device.submit().unwrap();
-    assert_eq!(device.poll_readback(readback), Ok(None));
+    assert_eq!((device.poll_readback(readback), device.can_submit()), (Ok(None), Ok(false)));
     driver.stall(false);
+    assert_eq!(device.can_submit(), Ok(true));
     assert_eq!(device.poll_readback(readback).unwrap().map(|bytes| bytes.len()), Some(1024));
+}
+
+#[test]
+fn everything_can_move_to_another_thread() {
+    let (driver, device) = open();
+    let (builder, pipeline) = (device.pipeline_builder(), kernel(&device, "", ""));
+    std::thread::spawn(move || drop((device, builder, pipeline))).join().unwrap();
+    assert_nothing_left(&driver);
 }
 
 #[test]

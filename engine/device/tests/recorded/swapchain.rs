@@ -7,6 +7,7 @@ use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use vulkiln_device::driver::*;
+use vulkiln_device::testing::Faults;
 
 use super::*;
 
@@ -20,6 +21,8 @@ struct Script {
     presents: VecDeque<Result<Presented>>,
     always_suboptimal: bool,
     blocked: bool,
+    acquire_blocked: bool,
+    faults: Faults,
     free: VecDeque<u32>,
     configs: Vec<SwapchainConfig>,
     shown: Vec<u32>,
@@ -73,8 +76,9 @@ impl Surface for ScriptedSurface {
     }
 
     fn acquire(&mut self, _: Duration) -> Result<Acquired> {
+        self.0.script().callers.push(thread::current().id());
+        self.0.wait_until(|script| !script.acquire_blocked);
         let mut script = self.0.call();
-        script.callers.push(thread::current().id());
         let suboptimal = script.always_suboptimal;
         let answer = script.acquires.pop_front();
         answer.unwrap_or_else(|| {
@@ -131,13 +135,15 @@ fn try_start(options: SwapchainOptions, prepare: impl FnOnce(&mut Script)) -> Re
         copyable: true,
     };
     let (acquires, presents, free, configs, shown, callers) = Default::default();
-    let (always_suboptimal, blocked, calls, recreations, dropped) = Default::default();
+    let (always_suboptimal, blocked, acquire_blocked, faults, calls, recreations, dropped) = Default::default();
     let mut script = Script {
         offer,
         acquires,
         presents,
         always_suboptimal,
         blocked,
+        acquire_blocked,
+        faults,
         free,
         configs,
         shown,
@@ -148,7 +154,8 @@ fn try_start(options: SwapchainOptions, prepare: impl FnOnce(&mut Script)) -> Re
     };
     prepare(&mut script);
     let (window, (driver, device)) = (Window(Arc::new(Mutex::new(script))), open());
-    let swapchain = Swapchain::new(&device, Box::new(ScriptedSurface(window.clone())), options)?;
+    let surface = window.script().faults.surface(Box::new(ScriptedSurface(window.clone())));
+    let swapchain = Swapchain::new(&device, surface, options)?;
     Ok(Game { swapchain, device, driver, window })
 }
 
@@ -305,6 +312,33 @@ fn a_blocked_present_stops_neither_the_game_nor_its_end() {
     assert!(!window.script().dropped, "the surface is in use");
     window.script().blocked = false;
     window.wait_until(|script| script.dropped);
+}
+
+#[test]
+fn an_acquire_that_ignores_its_timeout_does_not_stop_the_games_end() {
+    let game = start(|script| script.acquire_blocked = true);
+    let window = game.window.clone();
+    window.wait_until(|script| !script.callers.is_empty());
+    drop(game);
+    window.script().acquire_blocked = false;
+    window.wait_until(|script| script.dropped);
+}
+
+#[test]
+fn a_fault_at_any_call_of_the_surface_ends_in_its_error() {
+    for call in 0..16 {
+        let game = try_start(SwapchainOptions::new([640, 480]), |script| {
+            script.offer.current_size = [u32::MAX; 2];
+            script.faults.fail_at(call, Error::OutOfHostMemory);
+        });
+        let played = game.and_then(|mut game| {
+            (1..20).try_for_each(|frame| {
+                game.swapchain.resize([100 + frame / 2, 100]);
+                game.try_frame(PATIENCE).map(drop)
+            })
+        });
+        assert_eq!(played, Err(Error::OutOfHostMemory), "at call {call}");
+    }
 }
 
 #[test]
