@@ -53,7 +53,9 @@ impl<G: Game> Engine<G> {
         self.draw_with_shaders_that_fit(target)?;
         overlay(&mut self.game, &mut self.context)?;
         let complete = !self.game.is_loading() && self.context.pipelines.is_idle();
-        self.frames += u64::from(complete || self.frames > 0);
+        if complete || self.frames > 0 {
+            self.frames += 1;
+        }
         if let Some(stats) = &mut self.stats {
             stats.add_work(began.elapsed());
             stats.end_frame(&self.context.device, self.frames);

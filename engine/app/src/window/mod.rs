@@ -4,8 +4,10 @@ mod canvas;
 mod overlay;
 mod session;
 
+use std::time::Duration;
+
 use winit::application::ApplicationHandler;
-use winit::event::WindowEvent;
+use winit::event::{StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
@@ -13,12 +15,22 @@ use crate::system::connect_to_display;
 use crate::{App, Context, Error, Game, Result};
 use session::Session;
 
+/// On X11 the driver shares the window's connection. A reply for the present thread keeps that readable, and so keeps
+/// waking this one, until that thread gets a core. After a wake-up that brought nothing, it is given this one.
+const PAUSE_AFTER_EMPTY_WAKE: Duration = Duration::from_micros(500);
+
 pub(crate) fn run<G: Game>(app: App, start: impl FnOnce(&mut Context) -> Result<G>) -> Result {
     let event_loop: EventLoop<Wake> = connect_to_display().map_err(|problem| {
         Error::new(format!("cannot open a window: {problem}. `vulkiln render` draws with no display"))
     })?;
-    let mut handler =
-        Handler { app, start: Some(start), proxy: event_loop.create_proxy(), session: None, result: Ok(()) };
+    let mut handler = Handler {
+        app,
+        start: Some(start),
+        proxy: event_loop.create_proxy(),
+        session: None,
+        woken_for_nothing: false,
+        result: Ok(()),
+    };
     let ended = event_loop.run_app(&mut handler);
     handler.result?;
     ended.map_err(|_| Error::new("the connection to the display was lost"))
@@ -38,6 +50,7 @@ struct Handler<S, G> {
     start: Option<S>,
     proxy: EventLoopProxy<Wake>,
     session: Option<Session<G>>,
+    woken_for_nothing: bool,
     result: Result,
 }
 
@@ -51,6 +64,10 @@ impl<S, G> Handler<S, G> {
 }
 
 impl<G: Game, S: FnOnce(&mut Context) -> Result<G>> ApplicationHandler<Wake> for Handler<S, G> {
+    fn new_events(&mut self, _: &ActiveEventLoop, cause: StartCause) {
+        self.woken_for_nothing = matches!(cause, StartCause::WaitCancelled { .. });
+    }
+
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if let Some(start) = self.start.take() {
             match Session::open(&self.app, event_loop, &self.proxy, start) {
@@ -61,12 +78,14 @@ impl<G: Game, S: FnOnce(&mut Context) -> Result<G>> ApplicationHandler<Wake> for
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, wake: Wake) {
+        self.woken_for_nothing = false;
         if let (Some(session), Wake::Build) = (&mut self.session, wake) {
             session.hurry();
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.woken_for_nothing = false;
         match (&mut self.session, event) {
             (_, WindowEvent::CloseRequested | WindowEvent::Destroyed) => event_loop.exit(),
             (Some(session), event) => session.handle(event),
@@ -76,6 +95,9 @@ impl<G: Game, S: FnOnce(&mut Context) -> Result<G>> ApplicationHandler<Wake> for
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        if self.woken_for_nothing {
+            std::thread::sleep(PAUSE_AFTER_EMPTY_WAKE);
+        }
         match session.turn() {
             Ok(Some(control_flow)) => event_loop.set_control_flow(control_flow),
             ended => self.end(event_loop, ended.map(drop)),
