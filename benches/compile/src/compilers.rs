@@ -8,7 +8,7 @@ use naga::back::spv;
 use naga::front::glsl;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use shaderc::{OptimizationLevel, ShaderKind};
-use vulkiln_shader::{FileIncluder, Options, Source, Stage};
+use vulkiln_shader::{FileIncluder, Optimization, Options, Source, Stage};
 
 use crate::corpus::{self, Shader};
 
@@ -41,8 +41,8 @@ impl Peer {
     }
 }
 
-pub fn vulkiln() -> Compile {
-    let (mut compiler, options) = (vulkiln_shader::Compiler::new(), Options::new());
+pub fn vulkiln(optimization: Optimization) -> Compile {
+    let (mut compiler, options) = (vulkiln_shader::Compiler::new(), Options::new().optimization(optimization));
     Box::new(move |shader| {
         let source = Source::new(&shader.path, &shader.text).stage(shader.stage);
         Some(compiler.compile(source, &options, &mut FileIncluder::new()).ok()?.spirv().to_vec())

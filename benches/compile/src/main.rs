@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
+use vulkiln_shader::Optimization;
 
 use compilers::{Compile, Peer};
 use corpus::Shader;
@@ -39,6 +40,8 @@ struct Arguments {
 
 struct Contender {
     name: &'static str,
+    /// The index of the Vulkiln that does the same work.
+    rival: usize,
     compile: Compile,
     /// For each shader; `None` where it is refused.
     samples: Vec<Option<Sample>>,
@@ -60,9 +63,11 @@ fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
-    let peers = arguments.peers.iter().map(|peer| (peer.name(), peer.start()));
-    let all = [("vulkiln", compilers::vulkiln())].into_iter().chain(peers);
-    let mut contenders: Vec<_> = all.map(|(name, compile)| Contender::warm_up(name, compile, &shaders)).collect();
+    let ours = [("vulkiln", Optimization::None), ("vulkiln -O", Optimization::Speed)];
+    let ours = ours.into_iter().enumerate().map(|(rival, (name, level))| (name, rival, compilers::vulkiln(level)));
+    let peers = arguments.peers.iter().map(|&peer| (peer.name(), usize::from(peer == Peer::GlslangOpt), peer.start()));
+    let warm_up = |(name, rival, compile)| Contender::warm_up(name, rival, compile, &shaders);
+    let mut contenders: Vec<_> = ours.chain(peers).map(warm_up).collect();
     // Compilers take turns, so that a change in the machine's load meets them all. No shader is compiled twice in a
     // row, which would teach the branch predictor that one file.
     for _ in 0..arguments.rounds.get() {
@@ -71,7 +76,8 @@ fn main() -> ExitCode {
     let bytes: usize = shaders.iter().map(|shader| shader.text.len()).sum();
     println!("{} shaders, {} KiB; the shortest of {} rounds\n", shaders.len(), bytes >> 10, arguments.rounds);
     print_table(&contenders);
-    if let [ours, peer, ..] = contenders.as_slice() {
+    if let [_, _, peer, ..] = contenders.as_slice() {
+        let ours = &contenders[peer.rival];
         let mut ratios: Vec<_> =
             pairs(ours, peer).map(|(index, ours, theirs)| (speedup(ours, theirs), index)).collect();
         ratios.sort_by(|left, right| left.0.total_cmp(&right.0));
@@ -83,10 +89,10 @@ fn main() -> ExitCode {
 }
 
 impl Contender {
-    fn warm_up(name: &'static str, mut compile: Compile, shaders: &[Shader]) -> Contender {
+    fn warm_up(name: &'static str, rival: usize, mut compile: Compile, shaders: &[Shader]) -> Contender {
         let sample = |words: Vec<u32>| Sample { time: Duration::MAX, instructions: instructions_in_functions(&words) };
         let samples = shaders.iter().map(|shader| compile(shader).map(sample)).collect();
-        Contender { name, compile, samples }
+        Contender { name, rival, compile, samples }
     }
 
     fn time(&mut self, shaders: &[Shader]) {
@@ -107,7 +113,7 @@ fn print_table(contenders: &[Contender]) {
             contender.samples.iter().flatten().map(|sample| sample.time.as_secs_f64() * 1e6).collect();
         times.sort_by(f64::total_cmp);
         let median = times.get(times.len() / 2).copied().unwrap_or(f64::NAN);
-        let both = || pairs(&contenders[0], contender);
+        let both = || pairs(&contenders[contender.rival], contender);
         println!(
             "| {} | {} | {median:.1} | {:.1} | {} | {:.1}x | {:.2}x |",
             contender.name,
@@ -118,7 +124,7 @@ fn print_table(contenders: &[Contender]) {
             geometric_mean(both().map(|(_, ours, theirs)| ours.instructions as f64 / theirs.instructions as f64)),
         );
     }
-    println!("\nMeans are geometric. Ratios are per shader, over those that both accept.");
+    println!("\nMeans are geometric. Ratios are per shader, over those that both accept; -O is compared with -O.");
 }
 
 /// The shaders that both accept, by index.

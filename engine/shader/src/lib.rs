@@ -13,6 +13,7 @@ mod ir;
 mod limits;
 mod lower;
 mod names;
+mod optimize;
 mod options;
 mod parse;
 mod passes;
@@ -27,6 +28,8 @@ mod tree;
 pub use compiler::{Compiler, Shader, Source};
 pub use diagnostics::{Diagnostic, Diagnostics, Label, Location, MessageStyle, Severity};
 pub use include::{FileIncluder, IncludeRequest, IncludedFile, Includer, NoIncludes};
-pub use options::{DebugInfo, Options, Profile, ResourceClass, SpirvVersion, TargetEnv, Version, Warnings};
+pub use options::{
+    DebugInfo, Optimization, Options, Profile, ResourceClass, SpirvVersion, TargetEnv, Version, Warnings,
+};
 pub use preprocess::Preprocessed;
 pub use stage::Stage;

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// Bounds how far inlining can grow a shader.
+const MOST_INLINED: u32 = 100_000;
+
 /// The settings of a compile. The default targets Vulkan 1.3.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
@@ -12,6 +15,9 @@ pub struct Options {
     pub(crate) macros: Vec<(String, Option<String>)>,
     pub(crate) forced_version: Option<Version>,
     pub(crate) debug_info: DebugInfo,
+    pub(crate) optimization: Optimization,
+    pub(crate) inline_threshold: Option<u32>,
+    pub(crate) preserve_bindings: bool,
     pub(crate) warnings: Warnings,
     pub(crate) warnings_are_errors: bool,
     pub(crate) zero_initialize: bool,
@@ -62,6 +68,25 @@ impl Options {
     /// How much the output tells a debugger.
     pub fn debug_info(mut self, level: DebugInfo) -> Self {
         self.debug_info = level;
+        self
+    }
+
+    /// What the optimiser aims for, if it runs. Optimised code tells a debugger of lines but not of local variables.
+    pub fn optimization(mut self, goal: Optimization) -> Self {
+        self.optimization = goal;
+        self
+    }
+
+    /// The most instructions of a function that the optimiser inlines in several places. One that is called once is
+    /// inlined whatever its size, unless this is 0, which turns inlining off.
+    pub fn inline_threshold(mut self, instructions: u32) -> Self {
+        self.inline_threshold = Some(instructions.min(MOST_INLINED));
+        self
+    }
+
+    /// Keeps the resources that optimised code no longer uses.
+    pub fn preserve_bindings(mut self, enabled: bool) -> Self {
+        self.preserve_bindings = enabled;
         self
     }
 
@@ -205,6 +230,19 @@ pub enum DebugInfo {
     Lines,
     /// Lines, and also functions, types and variables, as NonSemantic.Shader.DebugInfo.100.
     Variables,
+}
+
+/// What the optimiser aims for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Optimization {
+    /// It does not run.
+    #[default]
+    None,
+    /// Fast code.
+    Speed,
+    /// Few instructions.
+    Size,
 }
 
 /// Which warnings are reported.

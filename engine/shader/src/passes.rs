@@ -9,7 +9,7 @@ use crate::reflect::Reflection;
 use crate::report::Reports;
 use crate::source::{SourceMap, Span};
 use crate::tree::Tree;
-use crate::{Options, SpirvVersion, Stage, check, emit, ir, lower, parse, reflect};
+use crate::{Optimization, Options, SpirvVersion, Stage, check, emit, ir, lower, optimize, parse, reflect};
 
 /// Every pass's memory, kept from one compile to the next.
 #[derive(Default)]
@@ -19,6 +19,7 @@ pub(crate) struct Passes {
     parse: parse::Memory,
     check: check::Memory,
     lower: lower::Memory,
+    optimize: optimize::Memory,
     emit: emit::Memory,
 }
 
@@ -74,6 +75,9 @@ impl Passes {
         let end = guest.unwrap_or(unit).tokens.last().map_or(Span::NONE, |token| token.span);
         let Some(main) = checker.finish(end) else { return Ok(None) };
         lower::lower(job.context(&mut self.module, &mut self.tree), &mut self.lower, main);
+        if job.options.optimization != Optimization::None && job.reports.error_count() == 0 {
+            optimize::optimize(&mut self.module, job.options, &mut self.optimize);
+        }
         Ok(self.output(job))
     }
 

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap_lex::OsStrExt;
 use vulkiln_shader::{
-    DebugInfo, FileIncluder, Options, Profile, ResourceClass, SpirvVersion, Stage, TargetEnv, Version, Warnings,
+    DebugInfo, FileIncluder, Optimization, Options, Profile, ResourceClass, SpirvVersion, Stage, TargetEnv, Version,
+    Warnings,
 };
 
 use super::messages::{Color, MessageFormat};
@@ -114,8 +115,11 @@ impl Arguments {
             "-MD" => self.write_dependencies = true,
             "-g" => self.set(|options| options.debug_info(DebugInfo::Lines)),
             "-gV" => self.set(|options| options.debug_info(DebugInfo::Variables)),
-            // There is no optimiser to turn on, or to remove a binding.
-            "-O" | "-Os" | "-O0" | "-fpreserve-bindings" => {}
+            "-O" => self.set(|options| options.optimization(Optimization::Speed)),
+            "-Os" => self.set(|options| options.optimization(Optimization::Size)),
+            "-O0" => self.set(|options| options.optimization(Optimization::None)),
+            "-fpreserve-bindings" => self.set(|options| options.preserve_bindings(true)),
+            "-fverify" => self.set(|options| options.verify(true)),
             "-fentry-point=main" => {}
             "-w" => self.silent = true,
             "-Wall" => self.set(|options| options.warnings(Warnings::All)),
@@ -125,6 +129,9 @@ impl Arguments {
             "-finvert-y" => self.set(|options| options.invert_y(true)),
             "-fnan-clamp" => self.set(|options| options.nan_clamp(true)),
             "-fzero-initialize" => self.set(|options| options.zero_initialize(true)),
+            _ if let Some(Ok(size)) = flag.strip_prefix("-finline-threshold=").map(str::parse) => {
+                self.set(|options| options.inline_threshold(size));
+            }
             _ => return false,
         }
         true

@@ -163,8 +163,15 @@ impl Emitter<'_> {
         }
         let (first, second, merge) = (self.id(), self.id(), self.id());
         self.memory.body.add(Core::SelectionMerge, &[merge, control]);
-        self.memory.body.add(Core::BranchConditional, &[condition, first, second]);
+        // An empty arm needs no block, as long as the other has one.
+        let is_empty = instructions[1].op == Op::Yield && instructions[3].op != Op::Yield;
+        self.memory.body.add(Core::BranchConditional, &[condition, if is_empty { merge } else { first }, second]);
         self.open(Op::If, merge, second, self.memory.body.len() - 1, 0);
+        if is_empty {
+            let header = self.memory.flow.block;
+            self.memory.flow.edge(header, merge, instructions[1].operands);
+            return index + 2;
+        }
         self.label(first);
         index + 1
     }

@@ -14,10 +14,10 @@ use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Op as Core, StorageClass};
 
 use crate::arena::{Arena, Id};
-use crate::ir::{Constant, FunctionId, GlobalId, InstructionId, LocalId, Module, StringId, StructId};
+use crate::ir::{Constant, FunctionId, Global, GlobalId, InstructionId, LocalId, Module, StringId, StructId};
 use crate::names::Names;
 use crate::source::SourceMap;
-use crate::{DebugInfo, Options, SpirvVersion, Stage, Version};
+use crate::{DebugInfo, Optimization, Options, SpirvVersion, Stage, Version};
 use words::Words;
 
 /// A result id. 0 stands for one that has not been given out.
@@ -106,9 +106,8 @@ pub(crate) fn emit(input: Input<'_>, memory: &mut Memory) -> (Vec<u32>, Vec<Capa
     if let Some(size) = module.workgroup_size.filter(|&size| !module.constants.is_known(size)) {
         emitter.specialized_workgroup_size(size);
     }
-    // Like glslc, keep the whole interface, so that tools which read it see what the source declares.
     for (id, global) in module.globals.iter() {
-        if global.used || global.storage != StorageClass::Private && global.decorations.builtin.is_none() {
+        if global.used || is_kept_unused(global, options) {
             emitter.global(id);
         }
     }
@@ -118,6 +117,17 @@ pub(crate) fn emit(input: Input<'_>, memory: &mut Memory) -> (Vec<u32>, Vec<Capa
     emitter.require_for_small_types();
     let words = emitter.assemble();
     (words, emitter.capabilities)
+}
+
+/// Like glslc, unoptimised code keeps the whole interface, for the tools that read it. Outputs always stay, since the
+/// next stage may declare them.
+fn is_kept_unused(global: &Global, options: &Options) -> bool {
+    match global.storage {
+        _ if global.decorations.builtin.is_some() => false,
+        StorageClass::Private => false,
+        StorageClass::Output => true,
+        _ => options.optimization == Optimization::None || options.preserve_bindings && global.is_resource(),
+    }
 }
 
 impl Memory {

@@ -8,6 +8,7 @@
 mod constants;
 mod decorations;
 mod function;
+mod join;
 pub(crate) mod layout;
 mod scalar;
 mod text;
@@ -18,6 +19,7 @@ mod verify;
 pub(crate) use constants::{Constant, ConstantKind, Constants};
 pub(crate) use decorations::{Decorations, Flags, Number};
 pub(crate) use function::{Function, Instruction, InstructionId, Local, LocalId, Marks, Op, split_counted};
+pub(crate) use join::{Edge, Edges};
 pub(crate) use scalar::{Class, Scalars};
 pub(crate) use text::text;
 pub(crate) use types::{ImageClass, ImageType, Length, Member, Role, StructId, Type, TypeKind, Types};
@@ -108,6 +110,10 @@ impl Module {
         let mut function = self.spare_functions.pop().unwrap_or_default();
         function.clear();
         function
+    }
+
+    pub fn recycle(&mut self, function: Function) {
+        self.spare_functions.push(function);
     }
 
     pub fn has_mode(&self, mode: ExecutionMode) -> bool {

@@ -8,19 +8,10 @@ use spirv::Op as Core;
 
 use super::{Lowerer, Values};
 use crate::arena::List;
-use crate::ir::{InstructionId, Marks, Op, Type, Value};
+use crate::ir::{Edge, Edges, InstructionId, Marks, Op, Type, Value};
 use crate::tree::{Loop, NodeId, RegionId, StatementId, StatementKind, VariableId};
 
 type Carried = SmallVec<[VariableId; 8]>;
-type Edges = SmallVec<[Edge; 4]>;
-
-/// A jump whose operands end with one value per carried variable, and then perhaps a result.
-#[derive(Clone, Copy)]
-struct Edge {
-    instruction: InstructionId,
-    /// How many operands come before those.
-    prefix: u32,
-}
 
 pub(super) struct Breakable {
     carried: Carried,
@@ -129,31 +120,12 @@ impl Lowerer<'_> {
 
     /// Adds the joins for the marker just added. Values from `inside` on are no longer visible. Returns the result.
     fn join(&mut self, edges: &[Edge], carried: &[VariableId], result: Type, inside: InstructionId) -> Value {
-        let starts: SmallVec<[usize; 4]> = edges
-            .iter()
-            .map(|edge| (self.function.instructions[edge.instruction].operands.start + edge.prefix) as usize)
-            .collect();
-        let (mut kept, mut value) = (0, Value::NONE);
-        for column in 0..carried.len() + usize::from(result != Type::VOID) {
-            let operands = &mut self.function.operands;
-            value = operands[starts[0] + column];
-            let variable = carried.get(column).copied();
-            if value.instruction().is_some_and(|id| id >= inside)
-                || starts.iter().any(|start| operands[start + column] != value)
-            {
-                starts.iter().for_each(|start| operands[start + kept] = operands[start + column]);
-                kept += 1;
-                let ty = variable.map_or(result, |variable| self.tree.variables[variable].ty);
-                value = self.function.push(Op::Join, ty, &[], self.span).into();
-            }
-            if let Some(variable) = variable {
-                self.write_variable(variable, value);
-            }
-        }
-        for edge in edges {
-            self.function.instructions[edge.instruction].operands.length = edge.prefix + kept as u32;
-        }
-        value
+        let variables = &self.tree.variables;
+        let columns =
+            carried.iter().map(|&variable| variables[variable].ty).chain(Some(result).filter(|&ty| ty != Type::VOID));
+        let values = self.function.join(&self.module.constants, edges, columns, inside, self.span);
+        carried.iter().zip(&values).for_each(|(&variable, &value)| self.write_variable(variable, value));
+        values.last().copied().unwrap_or(Value::NONE)
     }
 
     /// Closes the construct that `opening` began.

@@ -16,7 +16,7 @@ use crate::names::{Names, Symbol};
 use crate::report::Reports;
 use crate::source::Span;
 use crate::tree::{Direction, NodeId, RoutineId, Tree, Usage, VariableId};
-use crate::{DebugInfo, Options, Stage, evaluate};
+use crate::{DebugInfo, Optimization, Options, Stage, evaluate};
 
 type Values = SmallVec<[Value; 16]>;
 
@@ -224,7 +224,7 @@ impl Lowerer<'_> {
     }
 
     fn has_debug_variables(&self) -> bool {
-        self.options.debug_info >= DebugInfo::Variables
+        self.options.debug_info >= DebugInfo::Variables && self.options.optimization == Optimization::None
     }
 
     fn is_in_memory(&self, variable: VariableId) -> bool {

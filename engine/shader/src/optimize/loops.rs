@@ -1,0 +1,104 @@
+//! How often a loop runs.
+
+use super::usage::FunctionUsage;
+use crate::arena::Id;
+use crate::evaluate::scalar;
+use crate::ir::{Function, Instruction, InstructionId, Module, Op, Value, split_counted};
+use crate::reflect::Scalar;
+
+pub(super) struct LoopFacts {
+    /// How often the body passes its opening test, if a counter with known bounds decides that.
+    pub trips: Option<u32>,
+    /// Whether a `break`, `continue`, `return` or `discard` besides the test can cut a pass short.
+    pub varies: bool,
+}
+
+pub(super) struct LoopAnalysis<'a> {
+    pub module: &'a Module,
+    pub function: &'a Function,
+    pub usage: &'a FunctionUsage,
+    /// The index of the `Loop`.
+    pub start: usize,
+}
+
+impl LoopAnalysis<'_> {
+    /// Counts up to `most` trips. `known` gives the bits of a value from before the loop, if it is a constant.
+    pub fn facts(&self, most: u32, known: impl Fn(Value) -> Option<u64>) -> LoopFacts {
+        let test = self.test();
+        LoopFacts { trips: test.and_then(|test| self.trips(test, most, known)), varies: self.varies(test) }
+    }
+
+    fn instructions(&self) -> &[Instruction] {
+        self.function.instructions.values()
+    }
+
+    fn continuing(&self) -> usize {
+        self.usage.next_marker[InstructionId::new(self.start)] as usize
+    }
+
+    /// The index of the body's first construct, if that only leaves the loop when its condition is false.
+    fn test(&self) -> Option<usize> {
+        let body = &self.instructions()[self.start + 1..self.continuing()];
+        let first = body.iter().position(|instruction| matches!(instruction.op, Op::If | Op::Loop | Op::Switch))?;
+        let ops = body.get(first..first + 5)?.iter().map(|instruction| instruction.op);
+        ops.eq([Op::If, Op::Yield, Op::Else, Op::Break, Op::End]).then_some(self.start + 1 + first)
+    }
+
+    fn varies(&self, test: Option<usize>) -> bool {
+        let (last, mut loops_end, mut switches_end) = (self.continuing() - 1, 0, 0);
+        let end_of = |mut index: usize| {
+            while self.instructions()[index].op != Op::End {
+                index = self.usage.next_marker[InstructionId::new(index)] as usize;
+            }
+            index
+        };
+        (self.start + 1..=last).any(|index| match self.instructions()[index].op {
+            Op::Loop if index > loops_end => {
+                loops_end = end_of(index);
+                false
+            }
+            Op::Switch if index > switches_end => {
+                switches_end = end_of(index);
+                false
+            }
+            Op::Break => index > loops_end.max(switches_end) && Some(index) != test.map(|test| test + 3),
+            Op::Continue => index > loops_end && index != last,
+            Op::Yield | Op::Repeat => false,
+            op => op.is_terminator(),
+        })
+    }
+
+    fn trips(&self, test: usize, most: u32, known: impl Fn(Value) -> Option<u64>) -> Option<u32> {
+        let (function, instructions) = (self.function, self.instructions());
+        let end = self.usage.next_marker[InstructionId::new(self.continuing())] as usize;
+        let (&always, repeated) = function.operands_of(&instructions[end - 1]).split_first()?;
+        let initial = split_counted(function.operands_of(&instructions[self.start])).1;
+        let outer =
+            |value: Value| known(value).filter(|_| value.instruction().is_none_or(|id| id.index() < self.start));
+        let column =
+            |value: Value| value.instruction()?.index().checked_sub(self.start + 1).filter(|&it| it < initial.len());
+        // An operation on the counter and a constant: the op, the counter's column, its place, and both operands.
+        let on_counter = |value: Value| -> Option<(Op, usize, usize, [u64; 4])> {
+            let instruction = &function.instructions[value.instruction()?];
+            let &[a, b] = function.operands_of(instruction) else { return None };
+            let (place, counter, constant) = if column(a).is_some() { (0, a, b) } else { (1, b, a) };
+            Some((instruction.op, column(counter)?, place, [outer(constant)?; 4]))
+        };
+        let compare = on_counter(function.operands_of(&instructions[test])[0])?;
+        let step = on_counter(repeated[compare.1]).filter(|step| step.1 == compare.1)?;
+        let ty = self.module.type_of(function, initial[compare.1]);
+        let kind = ty.scalar().filter(|_| ty.is_scalar() && outer(always) == Some(1))?;
+        let apply = |(op, _, place, mut operands): (Op, usize, usize, [u64; 4]), result: Scalar, counter: u64| {
+            operands[place] = counter;
+            scalar::apply(op, result, kind, operands)
+        };
+        let mut counter = outer(initial[compare.1])?;
+        for trips in 0..=most {
+            if apply(compare, Scalar::Bool, counter)? == 0 {
+                return Some(trips);
+            }
+            counter = apply(step, kind, counter)?;
+        }
+        None
+    }
+}
