@@ -89,7 +89,7 @@ fn image(image: &Image) -> Value {
         "arrayed": image.arrayed,
         "multisampled": image.multisampled,
         "shadow": image.shadow,
-        "texel": spellings(image.texel).0,
+        "texel": DataType::Scalar(image.texel).to_string(),
         "format": image.format,
     })
 }
@@ -110,18 +110,14 @@ fn data_type(mut of: &DataType) -> Value {
         dimensions.push(json!({ "length": length, "stride": stride }));
         of = element;
     }
-    let element = match of {
-        DataType::Scalar(scalar) => json!({ "type": spellings(*scalar).0 }),
-        DataType::Vector(scalar, size) => json!({ "type": format!("{}vec{size}", spellings(*scalar).1) }),
-        DataType::Matrix { scalar, columns, rows, stride, row_major } => {
-            let shape = if columns == rows { columns.to_string() } else { format!("{columns}x{rows}") };
-            json!({ "type": format!("{}mat{shape}", spellings(*scalar).1), "matrix_stride": stride, "row_major": row_major })
-        }
-        DataType::Struct(layout) => json!({ "type": layout.name, "members": list(&layout.members, member) }),
-        DataType::Reference(name) => json!({ "type": name, "reference": true }),
-        _ => json!({ "type": "other" }),
+    let details = match of {
+        DataType::Matrix { stride, row_major, .. } => json!({ "matrix_stride": stride, "row_major": row_major }),
+        DataType::Struct(layout) => json!({ "members": list(&layout.members, member) }),
+        DataType::Reference(_) => json!({ "reference": true }),
+        _ => Value::Null,
     };
-    join([if dimensions.is_empty() { Value::Null } else { json!({ "array": dimensions }) }, element])
+    let array = if dimensions.is_empty() { Value::Null } else { json!({ "array": dimensions }) };
+    join([json!({ "type": of.to_string() }), array, details])
 }
 
 fn constant(constant: &SpecializationConstant) -> Value {
@@ -139,24 +135,5 @@ fn constant(constant: &SpecializationConstant) -> Value {
         Scalar::F64 => json!(f64::from_bits(bits)),
         _ => json!(bits),
     };
-    json!({ "name": constant.name, "id": constant.id, "type": spellings(constant.scalar).0, "default": default })
-}
-
-/// GLSL's name for a scalar, and the prefix of its vectors and matrices.
-fn spellings(scalar: Scalar) -> (&'static str, &'static str) {
-    match scalar {
-        Scalar::Bool => ("bool", "b"),
-        Scalar::I8 => ("int8_t", "i8"),
-        Scalar::U8 => ("uint8_t", "u8"),
-        Scalar::I16 => ("int16_t", "i16"),
-        Scalar::U16 => ("uint16_t", "u16"),
-        Scalar::I32 => ("int", "i"),
-        Scalar::U32 => ("uint", "u"),
-        Scalar::I64 => ("int64_t", "i64"),
-        Scalar::U64 => ("uint64_t", "u64"),
-        Scalar::F16 => ("float16_t", "f16"),
-        Scalar::F32 => ("float", ""),
-        Scalar::F64 => ("double", "d"),
-        _ => ("other", "other"),
-    }
+    json!({ "name": constant.name, "id": constant.id, "type": DataType::Scalar(constant.scalar).to_string(), "default": default })
 }

@@ -116,7 +116,7 @@ impl Run<'_> {
             "elseif" | "elsif" => Some("#elif"),
             "end" => Some("#endif"),
             "import" => Some("#include"),
-            _ => KEYWORDS.iter().map(|row| row.1).find(|known| is_one_slip_from(word, &known[1..])),
+            _ => one_slip_from(&format!("#{word}"), KEYWORDS.iter().map(|row| row.1)),
         };
         let report = self.spoil(name.span, format!("unknown directive `#{word}`"));
         if let Some(similar) = similar {
@@ -194,8 +194,7 @@ impl Run<'_> {
             self.push_directive(directive.to(word.span), DirectiveKind::Extension(extension, behavior));
         } else if self.word(word) == "require" || self.reports.list.len() < MOST_ERRORS {
             let message = format!("the extension `{spelling}` is not supported");
-            let similar =
-                Extension::ALL.iter().map(|known| known.name()).find(|known| is_one_slip_from(spelling, known));
+            let similar = one_slip_from(spelling, Extension::ALL.iter().map(|known| known.name()));
             let required = self.word(word) == "require";
             let report =
                 if required { self.spoil(name.span, message) } else { self.reports.warning(name.span, message) };
@@ -240,14 +239,8 @@ impl Run<'_> {
     }
 }
 
-/// Whether two words differ only in letter case and by one letter added, lost, changed or swapped with the next.
-fn is_one_slip_from(word: &str, known: &str) -> bool {
-    let (word, known) = (word.to_ascii_lowercase().into_bytes(), known.to_ascii_lowercase().into_bytes());
-    let common = word.iter().zip(&known).take_while(|(left, right)| left == right).count();
-    match (&word[common..], &known[common..]) {
-        ([a, b, left @ ..], [c, d, right @ ..]) if (a, b) == (d, c) && left == right => true,
-        (left, right) => {
-            left.get(1..) == right.get(1..) || left.get(1..) == Some(right) || right.get(1..) == Some(left)
-        }
-    }
+/// The known word from which `word` differs only in letter case and by one slip of the hand.
+fn one_slip_from(word: &str, mut known: impl Iterator<Item = &'static str>) -> Option<&'static str> {
+    let is_close = |known: &str| strsim::osa_distance(&word.to_lowercase(), &known.to_lowercase()) <= 1;
+    known.find(|known| known.len().abs_diff(word.len()) <= 1 && is_close(known))
 }
