@@ -168,6 +168,11 @@ impl Extensions {
         Extensions(self.0 & !other.0)
     }
 
+    /// These and all that come with them.
+    pub fn with_implied(self) -> Extensions {
+        Extension::ALL.iter().filter(|&&it| self.contains(it)).fold(self, |all, it| all.or(it.with_implied()))
+    }
+
     pub fn contains(self, extension: Extension) -> bool {
         self.0 & 1 << extension as u32 != 0
     }

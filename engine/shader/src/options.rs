@@ -23,6 +23,7 @@ pub struct Options {
     pub(crate) zero_initialize: bool,
     pub(crate) auto_bind: bool,
     pub(crate) auto_locations: bool,
+    pub(crate) combine_samplers: bool,
     pub(crate) binding_bases: [u32; ResourceClass::COUNT],
     pub(crate) invert_y: bool,
     pub(crate) nan_clamp: bool,
@@ -117,6 +118,12 @@ impl Options {
     /// Gives a free location to each stage input and output that has none.
     pub fn auto_locations(mut self, enabled: bool) -> Self {
         self.auto_locations = enabled;
+        self
+    }
+
+    /// Drops each `sampler`, and makes each texture a combined image sampler at its own binding.
+    pub fn combine_samplers(mut self, enabled: bool) -> Self {
+        self.combine_samplers = enabled;
         self
     }
 
@@ -266,7 +273,7 @@ pub enum ResourceClass {
     Image,
     /// Samplers on their own.
     Sampler,
-    /// Textures, with or without a sampler.
+    /// Textures without a sampler, and subpass inputs. As with glslc, combined samplers belong to no class.
     Texture,
     /// Uniform blocks.
     UniformBuffer,

@@ -126,6 +126,7 @@ impl Arguments {
             "-Werror" => self.set(|options| options.warnings_are_errors(true)),
             "-fauto-bind-uniforms" => self.set(|options| options.auto_bind(true)),
             "-fauto-map-locations" => self.set(|options| options.auto_locations(true)),
+            "-fauto-combined-image-sampler" => self.set(|options| options.combine_samplers(true)),
             "-finvert-y" => self.set(|options| options.invert_y(true)),
             "-fnan-clamp" => self.set(|options| options.nan_clamp(true)),
             "-fzero-initialize" => self.set(|options| options.zero_initialize(true)),
@@ -185,7 +186,7 @@ impl Arguments {
             "-fresource-set-binding" => "it is for HLSL",
             "-fentry-point" => "GLSL's entry point is always `main`",
             "-flimit" | "-flimit-file" | "--show-limits" => "resource limits are left to the driver",
-            "-fauto-combined-image-sampler" => "declare `sampler2D` and its kin instead",
+
             _ if flag.starts_with("-fhlsl") => "it is for HLSL",
             _ => return Err(Usage(format!("unknown flag `{argument}`"))),
         };

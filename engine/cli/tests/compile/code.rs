@@ -62,6 +62,20 @@ fn bindings_and_locations_can_be_left_to_the_compiler() {
 }
 
 #[test]
+fn textures_can_be_combined_with_their_samplers() {
+    let shader = "#version 450
+        layout(binding = 0) uniform sampler filtering;
+        layout(binding = 1) uniform texture2D layers[2];
+        layout(location = 0) out vec4 color;
+        void main() { color = texture(sampler2D(layers[1], filtering), vec2(0)); }";
+    let text = module("a.frag", shader, "-fauto-combined-image-sampler");
+    assert!(
+        text.contains("%layers Binding 1") && text.contains("OpTypeSampledImage") && !text.contains("OpTypeSampler"),
+        "{text}"
+    );
+}
+
+#[test]
 fn binding_bases_shift_their_own_kind_in_their_own_stage() {
     let shader = "#version 450
         #pragma shader_stage(compute)
@@ -70,11 +84,14 @@ fn binding_bases_shift_their_own_kind_in_their_own_stage() {
         layout(binding = 2) uniform texture2D texels;
         layout(binding = 3) uniform Constants { float a; } constants;
         layout(binding = 4) buffer Storage { float b; } storage;
+        layout(binding = 5) uniform sampler2D combined;
         void main() {}";
     let flags = "-O -fpreserve-bindings -fimage-binding-base 10 -fsampler-binding-base comp 20 -ftexture-binding-base 30 \
                  -ftexture-binding-base frag 99 -fcbuffer-binding-base 99 -fubo-binding-base 40 -fssbo-binding-base 50";
     let text = module("a.glsl", shader, flags);
-    for (name, binding) in [("picture", 10), ("filtering", 21), ("texels", 32), ("constants", 43), ("storage", 54)] {
+    for (name, binding) in
+        [("picture", 10), ("filtering", 21), ("texels", 32), ("constants", 43), ("storage", 54), ("combined", 5)]
+    {
         assert!(text.contains(&format!("%{name} Binding {binding}\n")), "{text}");
     }
 }

@@ -70,8 +70,8 @@ impl Project {
 
     /// Runs one of SPIRV-Tools, preferring the newer build that `scripts/test` installs.
     fn spirv_tool(&self, name: &str, arguments: &str) -> Outcome {
-        let newer = std::env::var_os("VULKILN_TEST_TOOLS").map(|prefix| PathBuf::from(prefix).join("bin").join(name));
-        self.run(Command::new(newer.unwrap_or(name.into())).args(arguments.split_whitespace()), "")
+        let program = vulkiln_testing::tool(name).expect("scripts/test installs SPIRV-Tools");
+        self.run(Command::new(program).args(arguments.split_whitespace()), "")
     }
 }
 

@@ -48,7 +48,7 @@ const fn effect(name: &'static str, result: Type, parameters: &'static [Pattern]
 }
 
 const fn derivative(name: &'static str, op: Core) -> Form {
-    Form::new(name, SHORT_FLOATS, Same, &[Same], Action::Derivative(op))
+    Form::new(name, Scalars::FLOATS, Same, &[Same], Action::Derivative(op))
 }
 
 const fn interpolate(name: &'static str, parameters: &'static [Pattern], op: Std) -> Form {

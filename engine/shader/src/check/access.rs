@@ -6,7 +6,7 @@ use super::scope::Binding;
 use super::suggest::{Wanted, nearest};
 use super::{BinaryOperator, Checker};
 use crate::extension::{Extension, Extensions};
-use crate::ir::{Flags, Length, Role, StructId, Type, TypeKind};
+use crate::ir::{Flags, Global, Length, Role, StructId, Type, TypeKind};
 use crate::names::Symbol;
 use crate::reflect::Scalar;
 use crate::source::Span;
@@ -77,9 +77,10 @@ impl Checker<'_> {
             }
             kind => {
                 let message = format!("`{}` has no member `{}`", self.type_name(ty), self.text(name));
+                let is_length = self.names.text(name) == "length";
                 let report = self.error(name_span, message);
                 if matches!(kind, TypeKind::Array { .. } | TypeKind::Numeric) {
-                    report.help("index it first, as in `[0]`");
+                    report.help(if is_length { "call it: `.length()`" } else { "index it first, as in `[0]`" });
                 }
                 return self.poison();
             }
@@ -244,6 +245,14 @@ impl Checker<'_> {
         is_runtime
     }
 
+    /// The global that a place lies in.
+    pub(super) fn global_of(&self, place: NodeId) -> Option<&Global> {
+        match self.tree.variables[self.tree.root_variable(place)?].home {
+            Home::Global(global) => Some(&self.module.globals[global]),
+            _ => None,
+        }
+    }
+
     /// `base.name()`
     pub fn method(&mut self, base: NodeId, name: Symbol, span: Span) -> NodeId {
         self.at = span;
@@ -256,8 +265,19 @@ impl Checker<'_> {
             TypeKind::Array { length: Length::Specialized { constant, .. }, .. } => self.constant(constant),
             TypeKind::Array { length: Length::Unsized, .. } => {
                 let Some((block, index)) = self.runtime_array(base) else {
-                    return self.fail(span, "this array has no size yet");
+                    // The bits of 32 samples fit in one element.
+                    let is_mask = self
+                        .global_of(base)
+                        .is_some_and(|it| it.decorations.builtin == Some(spirv::BuiltIn::SampleMask));
+                    return if is_mask {
+                        self.whole(Type::INT, 1)
+                    } else {
+                        self.fail(span, "this array has no size yet")
+                    };
                 };
+                if matches!(self.tree.nodes[block].kind, NodeKind::Dereference(_)) {
+                    return self.fail(span, "the length of an array behind a buffer reference is not known");
+                }
                 let operands = [self.address(block), self.literal(index)];
                 self.effect(Core::ArrayLength, Type::UINT, &operands)
             }

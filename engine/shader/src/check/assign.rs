@@ -5,6 +5,7 @@ use spirv::StorageClass;
 use super::{BinaryOperator, Checker};
 use crate::Stage;
 use crate::ir::{Flags, Type};
+use crate::names::Symbol;
 use crate::source::Span;
 use crate::tree::{Home, NodeId, NodeKind, Traits, Usage, VariableId};
 
@@ -66,10 +67,43 @@ impl Checker<'_> {
     /// Whether the node is a place that may be written; if not, says why.
     pub(super) fn check_writable(&mut self, target: NodeId) -> bool {
         let Some((reason, variable)) = self.why_unwritable(target) else { return true };
-        let (span, declared) = (self.span(target), variable.map_or(Span::NONE, |it| self.tree.variables[it].span));
+        let (span, declared) = (self.span(target), variable.map_or(Span::NONE, |it| self.declaration_of(it, target)));
         let message = format!("`{}` cannot be written: {reason}", self.sources.text(span));
         self.error(span, message).related(declared, "declared here");
         false
+    }
+
+    /// Where the name that a place starts with is declared: in a block without an instance name, that is a member.
+    fn declaration_of(&self, variable: VariableId, place: NodeId) -> Span {
+        let variable = &self.tree.variables[variable];
+        let block = self.module.types.as_struct(variable.ty).filter(|_| variable.name == Symbol::EMPTY);
+        match (block, self.tree.nodes[self.first_step(place)].kind) {
+            (Some(id), NodeKind::Part { index, .. }) => self.module.types[id].members[index as usize].span,
+            _ => variable.span,
+        }
+    }
+
+    /// The part or index that is taken first on the way to a place.
+    fn first_step(&self, mut place: NodeId) -> NodeId {
+        while let Some(base) = self.tree.base(place).filter(|&base| self.tree.base(base).is_some()) {
+            place = base;
+        }
+        place
+    }
+
+    /// Whether a place lies in a tessellation control output for a vertex that may not be the invocation's own.
+    fn is_other_vertex(&self, place: NodeId) -> bool {
+        if self.stage != Stage::TessellationControl
+            || !self.global_of(place).is_some_and(|it| it.is_per_vertex(self.stage))
+        {
+            return false;
+        }
+        match self.tree.nodes[self.first_step(place)].kind {
+            NodeKind::Index { index, .. } => {
+                self.global_of(index).is_none_or(|it| it.decorations.builtin != Some(spirv::BuiltIn::InvocationId))
+            }
+            kind => matches!(kind, NodeKind::Part { .. }),
+        }
     }
 
     fn why_unwritable(&self, target: NodeId) -> Option<(&'static str, Option<VariableId>)> {
@@ -94,6 +128,9 @@ impl Checker<'_> {
             Some(&crate::tree::Variable { home: Home::Global(global), ty, .. }) => {
                 match self.module.globals[global].storage {
                     StorageClass::Input => "it is an input",
+                    StorageClass::Output if self.is_other_vertex(target) => {
+                        "a control shader writes only the element `[gl_InvocationID]`"
+                    }
                     StorageClass::Uniform | StorageClass::PushConstant if !self.is_buffer(ty) => "it is a uniform",
                     StorageClass::ShaderRecordBufferKHR => "the shader record is read-only",
                     StorageClass::HitAttributeKHR if self.stage != Stage::Intersection => {

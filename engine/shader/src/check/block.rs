@@ -71,6 +71,10 @@ impl Checker<'_> {
             }
             return;
         }
+        if let Some(earlier) = self.interface.block_names.insert((name, qualifiers.storage), span) {
+            self.error(span, format!("there are two blocks named `{}`", self.text(name)))
+                .related(earlier, "first declared here");
+        }
         match storage {
             _ if is_broken || instance.ty == Type::ERROR => {}
             _ if is_stage => self.stage_block(storage, id, shown, &mut decorations),

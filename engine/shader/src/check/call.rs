@@ -223,6 +223,12 @@ impl Checker<'_> {
         for (index, &argument) in routine.parameters.range().zip(arguments) {
             let parameter = self.tree.parameters[index];
             if self.module.types.contents(parameter.ty).opaque {
+                if parameter.ty == Type::RAY_QUERY && self.tree.base(argument).is_some() {
+                    return self.fail(
+                        self.span(argument),
+                        "SPIR-V cannot pass an element of an array of ray queries; pass the array",
+                    );
+                }
                 passed.push(self.opaque_argument(argument, parameter.flags));
                 continue;
             }

@@ -7,7 +7,7 @@ use super::node::Nodes;
 use crate::extension::{Extension, Extensions};
 use crate::ir::{ImageClass, ImageType, Length, Type, TypeKind};
 use crate::limits;
-use crate::reflect::Scalar;
+use crate::reflect::{Dimension, Scalar};
 use crate::source::Span;
 use crate::tree::NodeId;
 
@@ -60,11 +60,23 @@ impl Checker<'_> {
     /// `sampler2D(texture, sampler)`
     fn combine(&mut self, ty: Type, image: ImageType, arguments: &[NodeId]) -> Option<NodeId> {
         let &[texture, sampler] = arguments else { return None };
-        let wanted = ImageType { class: ImageClass::Texture, shadow: false, ..image };
-        let fits = image.class == ImageClass::Combined
-            && self.module.types.as_image(self.ty(texture)) == Some(wanted)
-            && matches!(self.module.types.kind(self.ty(sampler)), TypeKind::Sampler { .. });
-        fits.then(|| self.effect(Core::SampledImage, ty, arguments))
+        let given = self.module.types.as_image(self.ty(texture))?;
+        let is_sampler = matches!(self.module.types.kind(self.ty(sampler)), TypeKind::Sampler { .. });
+        let is_combined = self.options.combine_samplers && given.class == ImageClass::Combined;
+        let class = if is_combined { ImageClass::Combined } else { ImageClass::Texture };
+        if image.class != ImageClass::Combined || !is_sampler || given != (ImageType { class, shadow: false, ..image })
+        {
+            return None;
+        }
+        Some(match image.dimension {
+            // A texel buffer has no sampler in SPIR-V.
+            Dimension::Buffer => texture,
+            _ if is_combined && image.shadow => {
+                self.fail(self.at, "a texture that is combined automatically cannot be a shadow sampler")
+            }
+            _ if is_combined => texture,
+            _ => self.effect(Core::SampledImage, ty, arguments),
+        })
     }
 
     fn construct_numeric(&mut self, ty: Type, arguments: &[NodeId]) -> NodeId {

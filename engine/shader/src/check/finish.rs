@@ -1,11 +1,14 @@
 //! What can be settled only at the end of a source: array sizes, bindings, and who calls whom.
 
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::StorageClass;
 
 use super::Checker;
 use super::scope::Binding;
 use super::suggest::Wanted;
-use crate::arena::{Arena, Id};
+use crate::arena::Arena;
 use crate::ir::{Global, ImageClass, Length, Number, Role, StructId, TypeKind};
 use crate::source::Span;
 use crate::tree::{Home, RoutineId, Usage};
@@ -40,6 +43,7 @@ impl Checker<'_> {
             }
         }
         self.memory.scopes.retain(|index| visible[index]);
+        self.interface.block_names.clear();
         self.begin_unit(version);
     }
 
@@ -71,7 +75,9 @@ impl Checker<'_> {
         self.check_calls(main);
         self.finish_modes();
         self.size_arrays();
+        self.claim_sized_late();
         self.finish_globals();
+        self.assign_bindings();
         self.module.primitive_culling = self.interface.primitive_culling;
         (self.reports.error_count() == 0).then_some(main)
     }
@@ -98,14 +104,22 @@ impl Checker<'_> {
         }
     }
 
-    /// Finds calls of functions without a body, and recursion, among all that `main` reaches.
+    /// Finds recursion, and calls of functions without a body among all that `main` reaches.
     fn check_calls(&mut self, main: RoutineId) {
         let mut visits: Arena<RoutineId, Visit> = Arena::default();
         visits.reset(self.tree.routines.len(), Visit::Unseen);
         let first_root = self.memory.calls.len();
         self.memory.calls.push((main, Span::NONE));
         self.memory.calls.append(&mut self.interface.initializer_calls);
-        let mut stack = vec![(None, first_root..self.memory.calls.len())];
+        let reached = first_root..self.memory.calls.len();
+        self.memory.calls.extend(self.tree.routines.ids().map(|routine| (routine, Span::NONE)));
+        let others = reached.end..self.memory.calls.len();
+        self.walk_calls(reached, &mut visits, true);
+        self.walk_calls(others, &mut visits, false);
+    }
+
+    fn walk_calls(&mut self, roots: Range<usize>, visits: &mut Arena<RoutineId, Visit>, needs_bodies: bool) {
+        let mut stack = vec![(None, roots)];
         while let Some((caller, calls)) = stack.last_mut() {
             let Some((callee, span)) = calls.next().map(|index| self.memory.calls[index]) else {
                 if let Some(caller) = *caller {
@@ -122,6 +136,7 @@ impl Checker<'_> {
                     stack.push((Some(callee), body.calls.range()));
                     continue;
                 }
+                (Visit::Unseen, None) if !needs_bodies => continue,
                 (Visit::Unseen, None) => "is declared but never defined",
                 (Visit::Open, _) => "is called while it runs, and GLSL has no recursion",
             };
@@ -195,26 +210,40 @@ impl Checker<'_> {
                 decorations.get(Number::XfbBuffer).map(|it| self.interface.feedback.stride(it)),
             );
         }
-        for id in self.module.globals.ids() {
-            let globals = &self.module.globals;
-            if !globals[id].is_resource() {
-                continue;
-            }
-            let set_of = |global: &Global| global.decorations.get(Number::Set).unwrap_or(0);
-            let set = set_of(&globals[id]);
-            let is_free = |&binding: &u32| {
-                !globals
+    }
+
+    /// Gives each resource a set, and the first free binding from its base on if it has none.
+    fn assign_bindings(&mut self) {
+        let set_of = |global: &Global| global.decorations.get(Number::Set).unwrap_or(0);
+        let mut taken = FxHashSet::default();
+        if self.options.auto_bind {
+            taken.extend(
+                self.module
+                    .globals
                     .values()
                     .iter()
-                    .any(|it| set_of(it) == set && it.decorations.get(Number::Binding) == Some(binding))
-            };
-            let binding = globals[id]
-                .decorations
-                .get(Number::Binding)
-                .or_else(|| (self.binding_base(&globals[id])..u32::MAX).find(is_free));
+                    .filter_map(|it| Some((set_of(it), it.decorations.get(Number::Binding)?))),
+            );
+        }
+        // For each set and base, where the last search ended.
+        let mut searched = FxHashMap::default();
+        for id in self.module.globals.ids() {
+            let global = &self.module.globals[id];
+            if !global.is_resource() {
+                continue;
+            }
+            let set = set_of(global);
+            let binding = global.decorations.get(Number::Binding).unwrap_or_else(|| {
+                let base = self.binding_base(global).min(i32::MAX.cast_unsigned());
+                let next = searched.entry((set, base)).or_insert(base);
+                while !taken.insert((set, *next)) {
+                    *next += 1;
+                }
+                *next
+            });
             let decorations = &mut self.module.globals[id].decorations;
             decorations.set(Number::Set, set);
-            decorations.set(Number::Binding, binding.unwrap_or(id.index() as u32));
+            decorations.set(Number::Binding, binding);
         }
     }
 
@@ -226,7 +255,7 @@ impl Checker<'_> {
             {
                 ResourceClass::Image
             }
-            TypeKind::Image(_) => ResourceClass::Texture,
+            TypeKind::Image(image) if image.class != ImageClass::Combined => ResourceClass::Texture,
             TypeKind::Struct(_) if self.is_buffer(global.ty) => ResourceClass::StorageBuffer,
             TypeKind::Struct(_) => ResourceClass::UniformBuffer,
             _ => return 0,

@@ -4,7 +4,7 @@ use super::call::Signature;
 use super::scope::{Binding, Entry, GLOBAL};
 use super::{Checker, Declarator, Qualifiers, Storage};
 use crate::arena::List;
-use crate::ir::{Flags, Type};
+use crate::ir::{Flags, ImageClass, Type, TypeKind};
 use crate::limits;
 use crate::source::Span;
 use crate::tree::{Body, Direction, Home, Parameter, Routine, RoutineId, StatementId, VariableId};
@@ -29,7 +29,7 @@ impl Checker<'_> {
         };
         let flags = qualifiers.decorations.flags;
         let contents = self.module.types.contents(ty);
-        let is_query = self.module.types.kind(self.module.types.innermost(ty)) == crate::ir::TypeKind::RayQuery;
+        let is_query = self.module.types.kind(self.module.types.innermost(ty)) == TypeKind::RayQuery;
         let fault = if !matches!(qualifiers.storage, None | Some(Storage::In | Storage::Out | Storage::InOut)) {
             Some("a parameter can only be `in`, `out` or `inout`")
         } else if flags.intersects(Flags::INTERFACE)
@@ -51,8 +51,21 @@ impl Checker<'_> {
             ty = Type::ERROR;
         }
         let ty = self.with_format(ty, qualifiers);
+        if self.options.combine_samplers && contents.opaque && self.is_uncombined(ty) {
+            self.error(
+                span,
+                "samplers are combined automatically, so a parameter must be a combined type such as `sampler2D`",
+            );
+        }
         let direction = if contents.opaque { Direction::In } else { direction };
         Parameter { name, span, ty, direction, flags, precision: self.precision_of(qualifiers, ty, span) }
+    }
+
+    fn is_uncombined(&self, ty: Type) -> bool {
+        match self.module.types.kind(self.module.types.innermost(ty)) {
+            TypeKind::Image(image) => image.class == ImageClass::Texture,
+            kind => matches!(kind, TypeKind::Sampler { .. }),
+        }
     }
 
     /// The function that a declaration means: an earlier one with these parameter types, or a new one.

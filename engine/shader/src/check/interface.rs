@@ -1,11 +1,13 @@
 //! Stage inputs and outputs: their types, locations and transform feedback.
 
+use rustc_hash::FxHashMap;
 use spirv::StorageClass;
 
-use super::{Checker, Declarator};
+use super::{Checker, Declarator, Storage};
 use crate::Stage;
 use crate::ir::layout::{Packing, round_up};
 use crate::ir::{Decorations, Flags, Global, GlobalId, Length, Number, Scalars, StructId, Type};
+use crate::names::Symbol;
 use crate::reflect::Scalar;
 use crate::source::Span;
 use crate::tree::{RoutineId, VariableId};
@@ -16,7 +18,11 @@ pub(super) struct Interface {
     pub globals: Vec<(GlobalId, VariableId)>,
     /// The instance names of the built-in blocks that exist.
     pub builtin_blocks: Vec<&'static str>,
-    pub constant_ids: Vec<(u32, Span)>,
+    pub constant_ids: FxHashMap<u32, Span>,
+    /// Where each block was declared. Inputs, outputs, uniforms and buffers each have their own names.
+    pub block_names: FxHashMap<(Symbol, Option<Storage>), Span>,
+    /// The variables that have a location, but no size until the end of the source.
+    pub unsized_claims: Vec<Span>,
     /// The packing, and whether matrices are row-major, for uniform and for buffer blocks.
     pub block_defaults: [(Option<Packing>, bool); 2],
     pub initializer_calls: Vec<(RoutineId, Span)>,
@@ -43,6 +49,8 @@ struct Claim {
     storage: StorageClass,
     locations: std::ops::Range<u32>,
     components: u8,
+    /// What all that share a location must agree on: float or not, width, and interpolation.
+    kind: (bool, u32, Flags),
     index: u32,
     span: Span,
 }
@@ -92,6 +100,7 @@ impl Checker<'_> {
                 "an input or output cannot hold a `bool` or an opaque type",
             ),
             (contents.scalars.meets(Scalars::BITS_8), "an input or output cannot hold 8-bit numbers"),
+            (contents.reference, "an input or output cannot hold a buffer reference; pass its address as a `uvec2`"),
             (from_buffers && is_struct, "a vertex input cannot be a struct or block"),
             (
                 to_attachments && (is_struct || contents.matrix || contents.scalars.contains(Scalar::F64)),
@@ -102,7 +111,7 @@ impl Checker<'_> {
                 "vertex inputs and fragment outputs are not interpolated",
             ),
             (
-                interpolated && (contents.reference || contents.scalars.meets(Scalars::INTEGERS.or(Scalars::BITS_64))),
+                interpolated && contents.scalars.meets(Scalars::INTEGERS.or(Scalars::BITS_64)),
                 "a fragment input with integers or doubles must be `flat`",
             ),
             (
@@ -132,7 +141,7 @@ impl Checker<'_> {
         let ty = self.without_vertex_array(storage, declarator, decorations);
         self.check_stage_type(storage, ty, decorations.flags, declarator.span);
         if decorations.has(Number::Location) {
-            self.claim(storage, ty, decorations, declarator.span);
+            self.claim_when_sized(storage, ty, decorations, declarator.span);
         } else {
             self.missing_location(declarator);
         }
@@ -188,13 +197,38 @@ impl Checker<'_> {
                 self.error(instance.span, "the members of an array of blocks cannot have their own locations");
             }
         } else if decorations.has(Number::Location) {
-            self.claim(storage, ty, decorations, instance.span);
+            self.claim_when_sized(storage, ty, decorations, instance.span);
         } else {
             self.missing_location(instance);
         }
         if !is_input {
             self.capture_block(id, decorations, instance.span);
         }
+    }
+
+    fn claim_when_sized(&mut self, storage: StorageClass, ty: Type, decorations: &Decorations, span: Span) {
+        if self.module.types.contents(ty).unsized_array {
+            self.interface.unsized_claims.push(span);
+        } else {
+            self.claim(storage, ty, decorations, span);
+        }
+    }
+
+    /// The claims that waited for the sizes of arrays.
+    pub(super) fn claim_sized_late(&mut self) {
+        for span in std::mem::take(&mut self.interface.unsized_claims) {
+            if let Some(global) = self.module.globals.values().iter().find(|global| global.span == span).cloned() {
+                self.claim(global.storage, self.type_per_vertex(&global), &global.decorations, span);
+            }
+        }
+    }
+
+    fn type_per_vertex(&self, global: &Global) -> Type {
+        self.module
+            .types
+            .as_array(global.ty)
+            .filter(|_| global.is_per_vertex(self.stage))
+            .map_or(global.ty, |array| array.0)
     }
 
     fn claim(&mut self, storage: StorageClass, ty: Type, decorations: &Decorations, span: Span) {
@@ -213,16 +247,27 @@ impl Checker<'_> {
             locations: first..first.saturating_add(self.module.types.locations(ty)),
             components: (((1 << width.min(4)) - 1) << component) as u8,
             index: decorations.get(Number::Index).unwrap_or(0),
+            kind: (
+                element.scalar().is_some_and(Scalar::is_float),
+                words,
+                decorations.flags & (Flags::INTERPOLATION - Flags::SMOOTH | Flags::AUXILIARY),
+            ),
             span,
         };
         let clash = self.interface.locations.iter().find(|other| {
             (other.storage, other.index) == (storage, claim.index)
-                && other.components & claim.components != 0
+                && (other.components & claim.components != 0 || other.kind != claim.kind)
                 && other.locations.start < claim.locations.end
                 && first < other.locations.end
         });
-        if let Some((location, other)) = clash.map(|other| (other.locations.start.max(first), other.span)) {
-            self.error(span, format!("location {location} is used twice")).related(other, "first here");
+        if let Some(other) = clash {
+            let (location, earlier) = (other.locations.start.max(first), other.span);
+            let fault = if other.components & claim.components != 0 {
+                "is used twice"
+            } else {
+                "is shared by variables of different types or interpolation"
+            };
+            self.error(span, format!("location {location} {fault}")).related(earlier, "first here");
         }
         self.interface.locations.push(claim);
     }
@@ -230,8 +275,7 @@ impl Checker<'_> {
     /// Gives the variable the first locations that are free.
     pub(super) fn assign_location(&mut self, id: GlobalId) {
         let global = self.module.globals[id].clone();
-        let per_vertex = self.module.types.as_array(global.ty).filter(|_| global.is_per_vertex(self.stage));
-        let ty = per_vertex.map_or(global.ty, |array| array.0);
+        let ty = self.type_per_vertex(&global);
         let (count, mut first) = (self.module.types.locations(ty), 0u32);
         let claims = || self.interface.locations.iter().filter(|claim| claim.storage == global.storage);
         while let Some(clash) =
@@ -255,6 +299,9 @@ impl Checker<'_> {
         };
         let is_single = !matches!(storage, Workgroup | Private | RayPayloadKHR | CallableDataKHR);
         let location = decorations.get(Number::Location);
+        if !is_single && location.is_none() {
+            return;
+        }
         let clash = self.module.globals.values().iter().find(|other| {
             is_single && other.storage == storage
                 || location.is_some()
@@ -330,7 +377,9 @@ impl Checker<'_> {
         let too_long = feedback.strides[buffer as usize].is_some_and(|stride| end > stride);
         feedback.used = true;
         feedback.captured.push((buffer, offset..end, alignment == 8));
-        if overlaps || too_long {
+        if self.module.types.contents(ty).unsized_array {
+            self.error(span, "an array that transform feedback captures needs a size");
+        } else if overlaps || too_long {
             self.error(span, format!("`xfb_offset = {offset}` overlaps another output or passes the stride"));
         } else if !offset.is_multiple_of(alignment) {
             self.error(span, format!("`xfb_offset` must be a multiple of {alignment}"));

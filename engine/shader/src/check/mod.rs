@@ -167,7 +167,8 @@ impl<'a> Checker<'a> {
                 let named = extension.map_or(Extensions::of(Extension::ALL), Extension::with_implied);
                 self.set_extensions(match behavior {
                     Behavior::Enable | Behavior::Warn => self.extensions.or(named),
-                    Behavior::Disable => self.extensions.without(named),
+                    // What came with an extension may also have been asked for, or come with another.
+                    Behavior::Disable => self.extensions.without(named).with_implied(),
                 });
             }
             DirectiveKind::Export(name) => self.exports.push((name, directive.span)),

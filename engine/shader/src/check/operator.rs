@@ -3,6 +3,7 @@
 use spirv::Op as Core;
 
 use super::Checker;
+use super::node::Nodes;
 use crate::SpirvVersion;
 use crate::evaluate;
 use crate::extension::{Extension, Extensions};
@@ -366,6 +367,13 @@ impl Checker<'_> {
         )
     }
 
+    /// An expression whose value is not used. One that has no size cannot be loaded, so only its indices are evaluated.
+    pub fn discarded(&mut self, node: NodeId) -> NodeId {
+        let ty = self.ty(node);
+        let is_unloadable = !ty.is_numeric() && self.module.types.contents(ty).unsized_array;
+        if is_unloadable { self.locate(node) } else { node }
+    }
+
     pub fn comma(&mut self, parts: &[NodeId], span: Span) -> NodeId {
         self.at = span;
         let last = parts[parts.len() - 1];
@@ -375,7 +383,11 @@ impl Checker<'_> {
         if self.ty(last) != Type::ERROR && self.module.types.contents(self.ty(last)).opaque {
             return self.fail(span, "`,` cannot give a sampler, image or other opaque value");
         }
-        self.sequence(parts)
+        if self.ty(last) != Type::ERROR && self.module.types.contents(self.ty(last)).unsized_array {
+            return self.fail(span, "`,` cannot give an array without a size");
+        }
+        let parts: Nodes = parts.iter().map(|&part| self.discarded(part)).collect();
+        self.sequence(&parts)
     }
 
     pub fn nonuniform(&mut self, operand: NodeId, span: Span) -> NodeId {

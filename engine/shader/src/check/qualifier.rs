@@ -14,7 +14,7 @@ use crate::reflect::{Dimension, Scalar};
 use crate::source::Span;
 use crate::tree::NodeId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Storage {
     In,
     Out,

@@ -52,6 +52,14 @@ impl Checker<'_> {
         self.unknown(name, span, Wanted::Type);
     }
 
+    /// Keeps the uses of a name whose declaration is broken from bringing more errors.
+    #[cold]
+    pub fn poison_name(&mut self, name: Symbol, span: Span) {
+        if matches!(self.binding(name), Binding::None) {
+            self.memory.scopes.bind(name, Binding::Poisoned, span);
+        }
+    }
+
     /// Reports a name once per scope.
     #[cold]
     pub(super) fn unknown(&mut self, name: Symbol, span: Span, wanted: Wanted) {
@@ -71,10 +79,10 @@ impl Checker<'_> {
                     "atomic_uint" | "subroutine" => self.error(span, format!("Vulkan has no `{text}`")),
                     _ => self.error(span, format!("there is no {noun} named `{text}`")),
                 };
-                if let Some(suggestion) = suggestion {
-                    report.help(format!("did you mean `{suggestion}`?"));
-                } else if text == "gl_FragColor" {
+                if matches!(text.as_str(), "gl_FragColor" | "gl_FragData") {
                     report.help("declare an output: `layout(location = 0) out vec4 color;`");
+                } else if let Some(suggestion) = suggestion {
+                    report.help(format!("did you mean `{suggestion}`?"));
                 }
                 if wanted != Wanted::Function {
                     self.memory.scopes.bind(name, Binding::Poisoned, span);

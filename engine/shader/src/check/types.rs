@@ -24,6 +24,13 @@ impl Checker<'_> {
             self.error(span, "GLSL ES has no doubles");
             return Type::ERROR;
         }
+        if !ty.is_numeric()
+            && self.module.types.as_image(ty).is_some_and(|image| image.dimension == Dimension::Rectangle)
+        {
+            self.error(span, "Vulkan has no rectangle textures")
+                .help("use the 2D type, with `texelFetch` or coordinates from 0 to 1");
+            return Type::ERROR;
+        }
         ty
     }
 
@@ -115,8 +122,12 @@ impl Checker<'_> {
             return Vec::new();
         }
         let mut members: Vec<Member> = Vec::with_capacity(fields.len());
+        let mut seen = rustc_hash::FxHashSet::default();
         for &Field { declarator: Declarator { name, span, mut ty }, ref qualifiers } in fields {
-            if let Some(earlier) = members.iter().find(|member| member.name == name) {
+            // Searching is the faster way for the few members that are usual.
+            if (fields.len() < 64 || !seen.insert(name))
+                && let Some(earlier) = members.iter().find(|member| member.name == name)
+            {
                 let message = format!("there are two members named `{}`", self.text(name));
                 self.error(span, message).related(earlier.span, "first declared here");
             }
@@ -151,6 +162,14 @@ impl Checker<'_> {
         }
     }
 
+    #[cold]
+    fn check_takes_precision(&mut self, ty: Type, span: Span) {
+        let element = self.module.types.innermost(ty);
+        if element.scalar() == Some(Scalar::Bool) || self.module.types.as_struct(element).is_some() {
+            self.error(span, format!("`{}` cannot have a precision", self.type_name(ty)));
+        }
+    }
+
     pub fn default_precision(&mut self, ty: Type, precision: Precision, span: Span) {
         if self.precision_key(ty) == Some(ty) {
             self.memory.precisions.push((self.memory.scopes.depth(), ty, precision));
@@ -162,7 +181,12 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn precision_of(&mut self, qualifiers: &Qualifiers, ty: Type, span: Span) -> Option<Precision> {
         let written = qualifiers.decorations.precision;
-        let key = self.precision_key(ty)?;
+        let Some(key) = self.precision_key(ty) else {
+            if written.is_some() {
+                self.check_takes_precision(ty, span);
+            }
+            return None;
+        };
         let stated = || self.memory.precisions.iter().rev().find(|statement| statement.1 == key).map(|it| it.2);
         written.or_else(stated).or_else(|| {
             let is_fragment = self.stage == Stage::Fragment;

@@ -7,7 +7,9 @@ use super::suggest::Wanted;
 use super::{Checker, Declarator, Qualifiers, Storage};
 use crate::Stage;
 use crate::extension::{Extension, Extensions};
-use crate::ir::{Constant, ConstantKind, Decorations, Flags, Global, ImageClass, Length, Number, Type};
+use crate::ir::{
+    Constant, ConstantKind, Decorations, Flags, Global, ImageClass, ImageType, Length, Number, Type, TypeKind,
+};
 use crate::names::Symbol;
 use crate::reflect::{Dimension, Precision};
 use crate::source::Span;
@@ -60,6 +62,7 @@ impl Checker<'_> {
                 decorations.precision = precision;
                 (self.private_global(declarator, decorations, initializer), None)
             }
+            _ if initializer.is_none() && self.redeclares_unsized(declarator) => return None,
             _ => {
                 self.note_precise(flags);
                 let variable = self.add_variable(declarator, Home::Local, flags, precision);
@@ -131,10 +134,10 @@ impl Checker<'_> {
             self.error(declarator.span, "a specialization constant must be a scalar with a constant default");
             return value;
         };
-        if let Some(&(_, earlier)) = self.interface.constant_ids.iter().find(|other| other.0 == id) {
+        if let Some(earlier) = self.interface.constant_ids.insert(id, declarator.span) {
             self.error(declarator.span, format!("`constant_id = {id}` is used twice")).related(earlier, "first here");
         }
-        self.interface.constant_ids.push((id, declarator.span));
+
         let constant = self.module.constants.leaf(declarator.ty, ConstantKind::Specialization { id, bits });
         self.module.specializations.push((declarator.name, constant));
         constant
@@ -149,7 +152,7 @@ impl Checker<'_> {
         else {
             return false;
         };
-        let fits = self.memory.scopes.is_global()
+        let fits = self.memory.scopes.get(declarator.name).depth == self.memory.scopes.depth()
             && element == same
             && length.get().is_none_or(|length| length >= earlier.indexed_length);
         if fits {
@@ -228,6 +231,9 @@ impl Checker<'_> {
         let mut decorations = qualifiers.decorations;
         decorations.precision = self.precision_of(qualifiers, declarator.ty, span);
         declarator.ty = self.with_format(declarator.ty, qualifiers);
+        if self.options.combine_samplers && self.combine_sampler(&mut declarator) {
+            return;
+        }
         self.declare_modes(qualifiers, Some(name));
         let storage = self.storage_class(qualifiers, false);
         if self.redeclares_unsized(declarator) {
@@ -256,6 +262,24 @@ impl Checker<'_> {
             }
         }
         self.declare(name, span, Binding::Variable(variable));
+    }
+
+    /// Makes a texture a combined sampler. Returns true for a sampler, which is declared with nothing behind it.
+    fn combine_sampler(&mut self, declarator: &mut Declarator) -> bool {
+        let types = &mut self.module.types;
+        match types.kind(types.innermost(declarator.ty)) {
+            TypeKind::Image(image) if image.class == ImageClass::Texture => {
+                let combined = types.intern(TypeKind::Image(ImageType { class: ImageClass::Combined, ..image }));
+                declarator.ty = types.with_innermost(declarator.ty, combined);
+                false
+            }
+            TypeKind::Sampler { .. } => {
+                let variable = self.add_global(*declarator, StorageClass::Private, Decorations::NONE);
+                self.declare(declarator.name, declarator.span, Binding::Variable(variable));
+                true
+            }
+            _ => false,
+        }
     }
 
     /// Where a declaration lives. Checks that the stage has such storage, and that the qualifiers suit it.
@@ -413,14 +437,22 @@ impl Checker<'_> {
         }
     }
 
-    /// `invariant name;`, `precise name;`, or the forward declaration of a buffer reference.
+    /// `invariant name;`, `precise name;`, a built-in constant's `constant_id`, or the forward declaration of a buffer reference.
     pub fn requalify(&mut self, qualifiers: &Qualifiers, name: Symbol, span: Span) {
         if qualifiers.decorations.flags.contains(Flags::BUFFER_REFERENCE) {
             self.begin_block(qualifiers, name, span);
             return;
         }
         self.at = span;
-        self.predeclared(name, span);
+        let builtin = self.predeclared(name, span);
+        if let Some(value) = builtin.and_then(|node| self.as_constant(node))
+            && qualifiers.decorations.has(Number::ConstantId)
+        {
+            let declarator = Declarator { name, span, ty: self.module.constants.ty(value) };
+            let home = Home::Constant(self.specializable(qualifiers, declarator, value));
+            let variable = self.add_variable(declarator, home, Flags::CONST, None);
+            return self.declare(name, span, Binding::Variable(variable));
+        }
         let allowed = Flags::INVARIANT | Flags::PRECISE;
         if qualifiers.storage.is_some() || qualifiers.has_layout() || !allowed.contains(qualifiers.decorations.flags) {
             self.error(span, format!("`{}` needs a type before it", self.text(name)));

@@ -437,7 +437,7 @@ impl Types {
                 self.locations(element).saturating_mul(length.get().unwrap_or(1))
             }
             TypeKind::Struct(id) => {
-                self[id].members.iter().fold(0, |sum, member| sum.saturating_add(self.locations(member.ty)))
+                self[id].members.iter().fold(0, |sum, member| sum.saturating_add(self.locations(member.stored)))
             }
             _ => 1,
         }

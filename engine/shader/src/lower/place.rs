@@ -224,6 +224,10 @@ impl Lowerer<'_> {
             Root::Pointer(_, storage) => {
                 if place.flags.contains(Flags::WRITEONLY) && storage != StorageClass::UniformConstant {
                     self.reports.error(self.span, "this is `writeonly`, so it cannot be read");
+                } else if storage == StorageClass::Output && self.module.stage == crate::Stage::Mesh {
+                    self.reports
+                        .error(self.span, "a mesh shader cannot read its outputs")
+                        .help("compute the value in a variable first");
                 }
                 let value = self.access(&place, storage, None);
                 self.relayout(value, place.stored, whole_type)

@@ -194,6 +194,13 @@ impl Parser<'_, '_> {
 
     fn field_line(&mut self, fields: &mut Vec<Field>) -> Parsed<()> {
         let qualifiers = self.qualifiers()?;
+        if self.word() == Word::Keyword(Keyword::Struct) {
+            let span = self.peek().span;
+            self.checker
+                .reports
+                .error(span, "a struct cannot be defined inside a struct or block")
+                .help("define it before, and name it here");
+        }
         let base = self.type_specifier()?;
         loop {
             fields.push(Field { declarator: self.declarator(base)?, qualifiers: qualifiers.clone() });
@@ -213,8 +220,7 @@ impl Parser<'_, '_> {
         self.semicolon()
     }
 
-    fn function(&mut self, qualifiers: &Qualifiers, result: Type) -> Parsed<()> {
-        let (name, span) = self.name()?;
+    fn parameters(&mut self) -> Parsed<SmallVec<[Parameter; 8]>> {
         let opened = self.advance().span;
         let mut parameters = SmallVec::<[Parameter; 8]>::new();
         if self.word() == Word::Type(Type::VOID) && self.peek_at(1).kind == TokenKind::RightParen {
@@ -232,11 +238,18 @@ impl Parser<'_, '_> {
             }
         }
         self.close(TokenKind::RightParen, "`,` or `)`", opened)?;
+        Ok(parameters)
+    }
+
+    fn function(&mut self, qualifiers: &Qualifiers, result: Type) -> Parsed<()> {
+        let (name, span) = self.name()?;
+        let parameters = self.parameters().inspect_err(|_| self.checker.poison_name(name, span))?;
         let routine = self.checker.prototype(qualifiers, Declarator { name, span, ty: result }, &parameters);
         if !self.at(TokenKind::LeftBrace) {
             return self.semicolon();
         }
         if !self.checker.begin_function(routine, &parameters, span) {
+            self.brace_is_missing = true;
             return Err(Stop);
         }
         let start = self.peek().span;

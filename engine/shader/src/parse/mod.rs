@@ -32,7 +32,16 @@ pub(crate) fn parse(unit: &Unit, checker: &mut Checker<'_>, memory: &mut Memory)
     memory.words.resize(checker.names.len(), Word::Unclassified);
     memory.statements.clear();
     let (tokens, directives) = (&unit.tokens, &unit.directives);
-    let mut parser = Parser { tokens, directives, position: 0, nesting: 0, last_error: None, checker, memory };
+    let mut parser = Parser {
+        tokens,
+        directives,
+        position: 0,
+        nesting: 0,
+        last_error: None,
+        brace_is_missing: false,
+        checker,
+        memory,
+    };
     loop {
         parser.apply_directives();
         if parser.at(TokenKind::End) || parser.must_stop() {
@@ -56,6 +65,8 @@ struct Parser<'a, 'b> {
     nesting: u32,
     /// Where the last syntax error was, so that one token gets one message.
     last_error: Option<usize>,
+    /// Whether a missing `}` has been reported, which need not be said again at the end of the file.
+    brace_is_missing: bool,
     checker: &'a mut Checker<'b>,
     memory: &'a mut Memory,
 }
@@ -112,6 +123,9 @@ impl Parser<'_, '_> {
     fn close(&mut self, kind: TokenKind, wanted: &str, opened: Span) -> Parsed<()> {
         if self.eat(kind) {
             return Ok(());
+        }
+        if self.brace_is_missing && self.at(TokenKind::End) {
+            return Err(Stop);
         }
         let reports = self.checker.reports.list.len();
         let stop = self.unexpected(wanted);

@@ -12,10 +12,13 @@ pub(super) fn number(text: &str) -> Result<(Scalar, u64), String> {
 
 fn float(text: &str) -> Result<(Scalar, u64), String> {
     let digits = text.trim_end_matches(['f', 'F', 'l', 'L', 'h', 'H']);
+    if digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(format!("a float needs a point or an exponent: write `{digits}.0`"));
+    }
     let bits = match &text[digits.len()..] {
         "" | "f" | "F" => digits.parse::<f32>().ok().map(|value| (Scalar::F32, value.to_bits().into())),
-        "lf" | "LF" => digits.parse().ok().map(|value| (Scalar::F64, from_float(Scalar::F64, value))),
-        "hf" | "HF" => digits.parse().ok().map(|value| (Scalar::F16, from_float(Scalar::F16, value))),
+        "lf" | "LF" | "lF" | "Lf" => digits.parse().ok().map(|value| (Scalar::F64, from_float(Scalar::F64, value))),
+        "hf" | "HF" | "hF" | "Hf" => digits.parse().ok().map(|value| (Scalar::F16, from_float(Scalar::F16, value))),
         _ => None,
     };
     bits.ok_or_else(|| format!("`{text}` is not a number"))

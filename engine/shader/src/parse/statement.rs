@@ -48,19 +48,27 @@ impl Parser<'_, '_> {
 
     /// The arm of an `if` or the body of a loop, as one block.
     fn body(&mut self) -> Parsed<StatementId> {
+        self.scoped(Self::unscoped_body)
+    }
+
+    fn unscoped_body(&mut self) -> Parsed<StatementId> {
         let start = self.peek().span;
-        self.scoped(|parser| {
-            if !parser.at(TokenKind::LeftBrace) {
-                return parser.gathered(Self::statement);
-            }
-            let list = parser.braced()?;
-            Ok(parser.checker.statement(StatementKind::Block(list), parser.since(start)))
-        })
+        if !self.at(TokenKind::LeftBrace) {
+            return self.gathered(Self::statement);
+        }
+        let list = self.braced()?;
+        Ok(self.checker.statement(StatementKind::Block(list), self.since(start)))
     }
 
     /// Adds a statement to the open block; a declaration may add several, or none.
     fn statement(&mut self) -> Parsed<()> {
         let attributes = self.attributes()?;
+        if !attributes.is_empty() {
+            use Keyword::{Do, For, If, Switch, While};
+            if !matches!(self.word(), Word::Keyword(If | Switch | For | While | Do)) {
+                return Err(self.unexpected("`if`, `switch` or a loop after an attribute"));
+            }
+        }
         let start = self.peek().span;
         let kind = match (self.peek().kind, self.word()) {
             (TokenKind::Semicolon, _) => return self.semicolon(),
@@ -108,8 +116,13 @@ impl Parser<'_, '_> {
                 let name = self.advance().symbol;
                 self.checker.keyword_statement(op, name, span)
             }
-            _ => StatementKind::Expression(self.expression()?),
+            _ => StatementKind::Expression(self.discarded_expression()?),
         })
+    }
+
+    fn discarded_expression(&mut self) -> Parsed<NodeId> {
+        let expression = self.expression()?;
+        Ok(self.checker.discarded(expression))
     }
 
     fn at_declaration(&mut self) -> bool {
@@ -202,7 +215,7 @@ impl Parser<'_, '_> {
             self.expect(TokenKind::LeftParen, "`(`")?;
         }
         if keyword == Keyword::For {
-            self.nested(Self::statement)?;
+            self.loop_initializer()?;
         }
         let region = self.checker.begin_region();
         let (mut condition, mut step, mut repeat_if) = (None, None, None);
@@ -211,13 +224,14 @@ impl Parser<'_, '_> {
         }
         if keyword == Keyword::For {
             self.expect(TokenKind::Semicolon, "`;`")?;
-            step = if self.at(TokenKind::RightParen) { None } else { Some(self.expression()?) };
+            step = if self.at(TokenKind::RightParen) { None } else { Some(self.discarded_expression()?) };
         }
         if keyword != Keyword::Do {
             self.close(TokenKind::RightParen, "`)`", opened)?;
         }
         self.checker.enter(Construct::Loop);
-        let body = self.body()?;
+        // The body of a `for` or `while` shares the scope of its head.
+        let body = if keyword == Keyword::Do { self.body()? } else { self.nested(Self::unscoped_body)? };
         self.checker.leave();
         if keyword == Keyword::Do {
             if !self.eat_keyword(Keyword::While) {
@@ -230,6 +244,18 @@ impl Parser<'_, '_> {
         let (control, region) = (self.checker.loop_control(attributes), self.checker.end_region(region));
         self.add(StatementKind::Loop(Loop { condition, body, step, repeat_if, control, region }), start);
         Ok(())
+    }
+
+    fn loop_initializer(&mut self) -> Parsed<()> {
+        if self.at_declaration() {
+            return self.declaration();
+        }
+        if !self.at(TokenKind::Semicolon) {
+            let start = self.peek().span;
+            let expression = self.discarded_expression()?;
+            self.add(StatementKind::Expression(expression), start);
+        }
+        self.expect(TokenKind::Semicolon, "`;`")
     }
 
     /// An expression, or `bool name = value`.

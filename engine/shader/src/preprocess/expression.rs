@@ -83,7 +83,9 @@ impl Expression {
 
     pub fn take(&mut self, run: &Run<'_>) -> Piece {
         let piece = self.peek(run);
-        self.next += usize::from(piece.role != Role::EndOfLine);
+        if piece.role != Role::EndOfLine {
+            self.next += 1;
+        }
         piece
     }
 

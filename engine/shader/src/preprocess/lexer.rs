@@ -133,7 +133,9 @@ impl Lexer {
     pub fn skip_line(&mut self, text: &[u8]) -> Span {
         let start = self.position.min(self.end);
         while text[self.position] != b'\n' || text[self.position - 1] == b'\\' {
-            self.position += usize::from(text[self.position] == b'\n');
+            if text[self.position] == b'\n' {
+                self.position += 1;
+            }
             if !self.seek(text, b'\n', |_, _| {}) {
                 break;
             }

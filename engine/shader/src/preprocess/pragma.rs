@@ -16,6 +16,10 @@ impl Run<'_> {
             "shader_stage" => return self.shader_stage(span),
             "export" => return self.export(),
             "STDGL" if self.continues_with(&["invariant", "(", "all", ")"]) => DirectiveKind::InvariantAll,
+            "STDGL" if self.continues_with(&["invariant"]) => {
+                self.reports.error(span, "expected `#pragma STDGL invariant(all)`");
+                return;
+            }
             "use_vulkan_memory_model" => DirectiveKind::VulkanMemoryModel,
             "use_storage_buffer" => DirectiveKind::StorageBuffer,
             "use_variable_pointers" => DirectiveKind::VariablePointers,

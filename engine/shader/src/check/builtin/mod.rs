@@ -101,6 +101,7 @@ impl Checker<'_> {
             }
             Action::Effect(op) => self.pipeline_effect(op, result, operands, &outputs),
             Action::Derivative(_) if !self.require_derivatives(name) => self.poison(),
+            Action::Derivative(_) if self.as_constant(operands[0]).is_some() => self.whole(result, 0),
             // Vulkan takes derivatives of 32-bit floats only.
             Action::Derivative(op) => {
                 let wide = self.convert(operands[0], Scalar::F32);

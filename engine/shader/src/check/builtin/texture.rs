@@ -38,7 +38,6 @@ fn applies(lookup: Lookup, image: ImageType) -> bool {
         && unless(Lookup::PROJECTIVE, is_cube || image.arrayed)
         && unless(Lookup::LOD | Lookup::CLAMP, image.dimension == Rectangle)
         && unless(Lookup::GATHER, !matches!(image.dimension, D2 | Cube | Rectangle))
-        && unless(Lookup::GRADIENT, is_cube && image.arrayed && image.shadow)
         && unless(Lookup::SPARSE, matches!(image.dimension, D1 | Buffer))
 }
 

@@ -1,0 +1,3 @@
+#version 450
+layout(triangles) in;
+void main() {}
