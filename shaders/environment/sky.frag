@@ -2,6 +2,7 @@
 // A panorama of the sky without the sun's disc: Rayleigh and Mie scattering on a round planet, marched along each ray.
 // Lengths are in kilometres, and the sun above the air has an illuminance of 1.
 
+#include "lib/color.glsl"
 #include "lib/panorama.glsl"
 
 layout(push_constant) uniform Sky {
@@ -20,8 +21,9 @@ const float AIR_HEIGHT = 8.0;
 const float DUST = 12e-3;
 const float DUST_HEIGHT = 1.2;
 const vec3 OZONE = vec3(1.2e-3, 3.5e-3, 0.16e-3);
-// A real clear sky gives about a sixth of the daylight. Pictures look better with shadows less deep.
-const float BRIGHTNESS = 2.4;
+// A real clear sky gives about a sixth of the daylight. Pictures look better with shadows less deep and less blue.
+const float BRIGHTNESS = 3.6;
+const float SATURATION = 0.75;
 
 // The length of ground-level gas that equals the path to space from `height`, at `rise` (the cosine from the zenith).
 // This is Schueler's approximation of the Chapman function.
@@ -68,7 +70,7 @@ vec3 sky_radiance(vec3 direction) {
         radiance += clear * (once + again) * (1.0 - passed) / max(extinction, 1e-9);
         clear *= passed;
     }
-    return radiance * BRIGHTNESS;
+    return mix(vec3(luminance(radiance)), radiance, SATURATION) * BRIGHTNESS;
 }
 
 void main() {

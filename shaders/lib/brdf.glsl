@@ -39,11 +39,20 @@ vec3 schlick(vec3 f0, float f90, float vh) { return mix(f0, vec3(f90), pow5(1.0 
 // The reflectance head on, going between two indices of refraction.
 float f0_from_ior(float inside, float outside) { return square((inside - outside) / (inside + outside)); }
 
-// Cloth: the distribution of Estevez and Kulla 2017, with the visibility of Neubelt and Pettineo 2013.
+// Smith's lambda for sheen_lobe(), as its authors fitted it.
+float sheen_masking(float cosine, float alpha) {
+    float t = square(1.0 - alpha);
+    vec4 fit = mix(vec4(21.5473, 3.82987, 0.19823, -1.97760), vec4(25.3245, 3.32435, 0.16801, -1.27393), t);
+    vec2 x = vec2(max(min(cosine, 1.0 - cosine), 1e-6), 0.5);
+    vec2 curve = fit.x / (1.0 + fit.y * pow(x, fit.zz)) + fit.w * x + mix(-4.32054, -4.85967, t);
+    return exp(cosine < 0.5 ? curve.x : 2.0 * curve.y - curve.x);
+}
+
+// Cloth: the distribution and visibility of Estevez and Kulla 2017, which KHR_materials_sheen specifies.
 float sheen_lobe(float nv, float nl, float nh, float alpha) {
     float exponent = 1.0 / max(alpha, 0.005);
     float distribution = (2.0 + exponent) * pow(max(1.0 - nh * nh, 1e-6), 0.5 * exponent) / (2.0 * PI);
-    return distribution / max(4.0 * (nl + nv - nl * nv), 1e-4);
+    return distribution / max((1.0 + sheen_masking(nv, alpha) + sheen_masking(nl, alpha)) * 4.0 * nv * nl, 1e-4);
 }
 
 #endif

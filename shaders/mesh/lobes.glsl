@@ -210,7 +210,7 @@ vec3 reflect_environment(Lobes lobes, float baked, float nearby) {
     vec3 radiance = irradiance * lobes.diffuse + reflection * specular_occlusion(lobes.nv, occlusion, lobes.roughness);
     radiance *= lobes.base_share;
 #ifdef SHEEN
-    vec3 sheen = reflected_environment(lobes.view, lobes.normal, max(lobes.sheen_roughness, 0.5));
+    vec3 sheen = reflected_environment(lobes.view, lobes.normal, lobes.sheen_roughness);
     radiance += sheen * lobes.sheen * lobes.sheen_albedo * occlusion;
 #endif
 #ifdef CLEARCOAT

@@ -54,9 +54,10 @@ vec2 shift_across_edge() {
     vec2 nearer = one.x < other.x ? one : other;
     float covered = nearer.y * contrast > 0.0 ? 0.5 - nearer.x / (one.x + other.x) : 0.0;
 
-    // Details of a single pixel have no edge to walk, and are softened by how much they stand out.
+    // Details of a single pixel have no edge to walk, and are softened by how much more they stand out than the
+    // third that a straight edge gives.
     float around = (2.0 * dot(before + after, vec2(1.0)) + dot(corners, vec4(1.0))) / 12.0;
-    float alone = smoothstep(0.0, 1.0, abs(around - center) / range);
+    float alone = smoothstep(1.0 / 3.0, 1.0, abs(around - center) / range);
     return across * max(covered, 0.5 * alone * alone);
 }
 

@@ -184,10 +184,11 @@ impl Frame {
 
         let Some((maps, environment)) = environment else { return Ok(None) };
         let lights = self.lights.upload(context.device, &sun, scene.fog, &maps, exposure)?;
-        let background = match look.debug_view {
+        let background = match &scene.environment {
             _ if settings.transparent => Background::Transparent,
-            DebugView::None => Background::Environment { sun_disc: matches!(scene.environment, Environment::Sky(_)) },
-            _ => Background::Black,
+            _ if look.debug_view != DebugView::None => Background::Black,
+            Environment::Sky(sky) => Background::Sky(sky.clouds),
+            _ => Background::Panorama,
         };
         let resources = &[&environment[..], &lights, &shadows, occlusion.as_slice()];
         let inputs = forward::Inputs { scene: &self.resident, view: &view, look, background, resources };

@@ -43,7 +43,7 @@ impl Default for Environment {
     }
 }
 
-/// A clear sky over a plain ground.
+/// A sky over a plain ground.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sky {
@@ -53,13 +53,21 @@ pub struct Sky {
     pub intensity: f32,
     /// How much dust is in the air, where 1 is a clear day.
     pub haze: f32,
+    /// How much of the background has cloud, from 0 to 1. Clouds do not change the light.
+    pub clouds: f32,
     /// The albedo of the ground below the horizon.
     pub ground: Vec3,
 }
 
 impl Default for Sky {
     fn default() -> Self {
-        Self { sun_direction: Vec3::new(-0.42, 0.7, 0.58), intensity: 1.0, haze: 1.0, ground: Vec3::splat(0.25) }
+        Self {
+            sun_direction: Vec3::new(-0.42, 0.7, 0.58),
+            intensity: 1.0,
+            haze: 1.0,
+            clouds: 0.0,
+            ground: Vec3::splat(0.25),
+        }
     }
 }
 

@@ -28,7 +28,9 @@ pub(crate) struct Inputs<'a> {
 pub(crate) enum Background {
     Transparent,
     Black,
-    Environment { sun_disc: bool },
+    Panorama,
+    /// A panorama with a sun and this much cloud.
+    Sky(f32),
 }
 
 impl Inputs<'_> {
@@ -60,6 +62,9 @@ impl Forward {
             if let Some(sky) = &sky {
                 pass.set_pipeline(sky);
                 pass.set_data("view", &view.block);
+                if let Background::Sky(clouds) = background {
+                    pass.push_constants(&clouds);
+                }
                 pass.draw(0..3, 0..1);
             }
             self.draws.record(pass, scene, view, behind_glass);
@@ -90,9 +95,18 @@ impl Forward {
 }
 
 fn background_effect(inputs: &Inputs) -> Option<Effect> {
-    let Background::Environment { sun_disc } = inputs.background else { return None };
+    let (sun_disc, clouds) = match inputs.background {
+        Background::Transparent | Background::Black => return None,
+        Background::Panorama => (false, false),
+        Background::Sky(clouds) => (true, clouds > 0.0),
+    };
     let effect = Effect::new("environment/background.frag", HDR).behind_scene(inputs.look.samples);
-    Some(effect.flag("SUN_DISC", sun_disc).flag("FOG", inputs.look.features.contains(FrameFeatures::FOG)))
+    Some(
+        effect
+            .flag("SUN_DISC", sun_disc)
+            .flag("CLOUDS", clouds)
+            .flag("FOG", inputs.look.features.contains(FrameFeatures::FOG)),
+    )
 }
 
 /// How a picture gets into a texture with one sample.

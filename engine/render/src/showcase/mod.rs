@@ -1,13 +1,23 @@
-//! The scene that is shown when no file is given.
+//! The scene that is shown when no file is given: a potter's terrace at sunset, made entirely in code.
 
-use glam::{Vec2, Vec3};
-use vulkiln_scene::{Camera, Geometry, Material, Scene, Transform};
+mod materials;
+mod noise;
+mod terrace;
+mod wares;
+
+use std::f32::consts::TAU;
+
+use glam::{Affine3A, Vec2, Vec3};
+use vulkiln_scene::{
+    Animation, Camera, Channel, Environment, Fog, Geometry, Interpolation, Light, MaterialId, Mesh, Node, NodeId,
+    Property, Scene, Sky, Transform,
+};
 
 /// A scene made in code, with a camera for it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Showcase {
-    /// The scene.
+    /// The scene. It has one animation, which loops.
     pub scene: Scene,
     /// The view that it is made for.
     pub camera: Camera,
@@ -17,17 +27,54 @@ pub struct Showcase {
 
 /// Builds the showcase.
 pub fn showcase() -> Showcase {
-    let mut scene = Scene::new();
-    let floor = scene.add_material(Material::dielectric(Vec3::splat(0.5), 0.8));
-    scene.add_object(Geometry::plane(Vec2::splat(20.0)), floor, Transform::IDENTITY);
-    let sphere = std::sync::Arc::new(Geometry::sphere(0.4));
-    for step in 0..5 {
-        let (x, roughness) = (step as f32 - 2.0, step as f32 / 4.0);
-        let gold = scene.add_material(Material::metal(Vec3::new(1.0, 0.77, 0.34), roughness));
-        let paint = scene.add_material(Material::dielectric(Vec3::new(0.6, 0.05, 0.03), roughness));
-        scene.add_object(sphere.clone(), gold, Transform::at(Vec3::new(x, 0.4, -0.6)));
-        scene.add_object(sphere.clone(), paint, Transform::at(Vec3::new(x, 0.4, 0.6)));
-    }
-    let target = Vec3::Y * 0.4;
-    Showcase { scene, camera: Camera::look_at(Vec3::new(2.0, 2.0, 5.0), target), target }
+    let (mut scene, mut channels) = (Scene::new(), Vec::new());
+    terrace::add(&mut scene, &mut channels);
+    wares::add(&mut scene, &mut channels);
+    scene.add_animation(Animation::new("evening", channels));
+
+    let sun = Light::directional(3.0).with_color(Vec3::new(1.0, 0.68, 0.4));
+    scene.add_light(sun, Transform::at(Vec3::new(-0.8, 0.33, 0.5)).looking_at(Vec3::ZERO));
+    let mut sky = Sky::default();
+    (sky.clouds, sky.intensity, sky.ground) = (0.5, 1.05, Vec3::new(0.4, 0.27, 0.18));
+    scene.environment = Environment::Sky(sky);
+    let mut fog = Fog::new(0.0025, 0.06);
+    fog.color = Vec3::new(1.0, 0.9, 0.9);
+    scene.fog = Some(fog);
+
+    let target = Vec3::new(0.0, 1.4, 0.0);
+    Showcase { scene, camera: Camera::look_at(Vec3::new(0.9, 1.5, 7.6), target).with_fov(0.68), target }
+}
+
+/// Adds a node that shows a shape at each of these places.
+fn add_copies(
+    scene: &mut Scene,
+    shape: Geometry,
+    material: MaterialId,
+    places: impl IntoIterator<Item = Affine3A>,
+) -> NodeId {
+    let mesh = scene.add_mesh(Mesh::new(shape, material));
+    scene
+        .add_node(Node::default().with(|node| (node.mesh, node.instances) = (Some(mesh), places.into_iter().collect())))
+}
+
+/// A curve over the whole animation, from a value at each angle of one turn.
+fn looped<const N: usize>(node: NodeId, property: Property, value: impl Fn(f32) -> [f32; N]) -> Channel {
+    const SECONDS: f32 = 40.0;
+    const KEYS: u32 = 128;
+    let shares = || (0..=KEYS).map(|key| key as f32 / KEYS as f32);
+    let (times, values) = (shares().map(|share| share * SECONDS), shares().flat_map(|share| value(share * TAU)));
+    Channel::new(node, property, Interpolation::Linear, times.collect(), values.collect())
+        .expect("the keys are in order")
+}
+
+/// A Catmull-Rom curve through the points, with `steps` segments between each two.
+fn outline(points: &[[f32; 2]], steps: usize) -> Vec<Vec2> {
+    let last = points.len() - 1;
+    let point = |step: usize| {
+        let (index, t) = (step / steps, (step % steps) as f32 / steps as f32);
+        let [a, b, c, d] =
+            [index.saturating_sub(1), index, index + 1, index + 2].map(|at| Vec2::from(points[at.min(last)]));
+        b + 0.5 * t * (c - a + t * (2.0 * a - 5.0 * b + 4.0 * c - d + t * (3.0 * (b - c) + d - a)))
+    };
+    (0..=last * steps).map(point).collect()
 }
