@@ -36,12 +36,15 @@ impl Meter {
         let structure = scene.revisions().structure;
         self.lamps.take_if(|(measured, _)| *measured != structure);
         let (_, lamps) = *self.lamps.get_or_insert_with(|| (structure, measure_lamps(scene, sun)));
-        let ambient = match scene.environment {
-            // A fit to what `environment/sky.frag` gives.
-            Environment::Sky(_) => sun.sky_scale / SUN_LUX * (0.08 + 0.25 * sun.direction.y.max(0.0).sqrt()),
-            _ => environment,
+        let (sunlight, rise) = (sun.color.max_element() / PI, sun.direction.y.max(0.0));
+        let daylight = match scene.environment {
+            // Outdoors, few surfaces face a low sun. The second term is a fit to what `environment/sky.frag` gives.
+            Environment::Sky(_) => {
+                sunlight * (0.55 + 0.45 * rise) + sun.sky_scale / SUN_LUX * (0.08 + 0.25 * rise.sqrt())
+            }
+            _ => sunlight + environment,
         };
-        let white = ambient + (sun.color.max_element() + lamps) / PI;
+        let white = daylight + lamps / PI;
         Exposure { lit: if white.is_normal() { WHITE / white } else { 1.0 }, unlit: 1.0 }
     }
 }

@@ -71,13 +71,13 @@ pub(super) fn tiles(repeats: f32) -> Material {
         let tile = if star < 0.0 {
             let shade = random(grid.floor().as_ivec2());
             Paint::new(
-                Vec3::new(0.012, 0.10, 0.14).lerp(Vec3::new(0.03, 0.24, 0.24), shade) * (0.6 + 0.8 * wear),
+                Vec3::new(0.04, 0.17, 0.24).lerp(Vec3::new(0.1, 0.36, 0.36), shade) * (0.6 + 0.8 * wear),
                 0.12 + 0.2 * wear,
             )
         } else {
             let shade = random(grid.round().as_ivec2() % 4 + 9);
             Paint::new(
-                Vec3::new(0.52, 0.33, 0.2).lerp(Vec3::new(0.66, 0.52, 0.36), shade) * (0.7 + 0.5 * wear),
+                Vec3::new(0.66, 0.47, 0.3).lerp(Vec3::new(0.8, 0.68, 0.52), shade) * (0.7 + 0.5 * wear),
                 0.35 + 0.35 * wear,
             )
         };
@@ -94,11 +94,11 @@ pub(super) fn sandstone() -> Material {
     })
 }
 
-pub(super) fn dark_marble() -> Material {
+pub(super) fn marble() -> Material {
     painted(256, Vec2::new(3.0, 1.0), |uv| {
         let vein = ramp(0.022, 0.0, (layered(uv, 3, 5) - 0.5).abs());
-        Paint::new(Vec3::new(0.018, 0.02, 0.026), 0.2)
-            .mix(Paint::new(Vec3::new(0.3, 0.25, 0.19), 0.35), vein * smooth(uv, 5))
+        Paint::new(Vec3::new(0.72, 0.68, 0.62), 0.2)
+            .mix(Paint::new(Vec3::new(0.2, 0.17, 0.15), 0.35), vein * smooth(uv, 5))
     })
 }
 
@@ -107,10 +107,11 @@ pub(super) fn ember() -> Material {
     let fire = Image::from_fn(256, 128, |x, y| {
         let uv = Vec2::new(x as f32, y as f32) / 256.0;
         let heat = ramp(0.16, 0.0, (layered(uv, 9, 4) - 0.5).abs());
-        let color = Vec3::new(0.08 + 0.92 * heat, 0.3 * heat.powi(3), 0.04 * heat.powi(6)) * (0.15 + 0.85 * heat);
+        let color =
+            Vec3::new(0.08 + 0.92 * heat, 0.01 + 0.36 * heat.powi(2), 0.04 * heat.powi(6)) * (0.15 + 0.85 * heat);
         (color.powf(1.0 / 2.2).extend(1.0) * 255.0).to_array().map(|value| value as u8)
     });
-    let crust = Material::dielectric(Vec3::splat(0.01), 0.7).with(|material| material.emissive = Vec3::splat(9.0));
+    let crust = Material::dielectric(Vec3::splat(0.01), 0.7).with(|material| material.emissive = Vec3::splat(12.0));
     crust.with_texture(TextureSlot::Emissive, fire)
 }
 
@@ -123,7 +124,7 @@ pub(super) fn gilt_cobalt() -> Material {
         let bands =
             [0.08, 0.32, 0.35, 0.85, 0.88].map(|band| (uv.y - band).abs() * 2.5).into_iter().fold(1.0, f32::min);
         let gilt = Paint { metallic: 1.0, height: 0.002, ..Paint::new(GOLD, 0.3) };
-        Paint::new(Vec3::new(0.006, 0.02, 0.24), 0.4).mix(gilt, ramp(0.02, 0.011, lattice.min(bands)))
+        Paint::new(Vec3::new(0.012, 0.04, 0.36), 0.4).mix(gilt, ramp(0.02, 0.011, lattice.min(bands)))
     });
     material.with(|material| (material.clearcoat, material.clearcoat_roughness) = (1.0, 0.05))
 }

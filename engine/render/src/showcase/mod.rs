@@ -1,4 +1,4 @@
-//! The scene that is shown when no file is given: a potter's terrace at sunset, made entirely in code.
+//! The scene that is shown when no file is given: a potter's terrace in the evening, made entirely in code.
 
 mod materials;
 mod noise;
@@ -32,13 +32,13 @@ pub fn showcase() -> Showcase {
     wares::add(&mut scene, &mut channels);
     scene.add_animation(Animation::new("evening", channels));
 
-    let sun = Light::directional(3.0).with_color(Vec3::new(1.0, 0.68, 0.4));
-    scene.add_light(sun, Transform::at(Vec3::new(-0.8, 0.33, 0.5)).looking_at(Vec3::ZERO));
+    let sun = Light::directional(3.0).with_color(Vec3::new(1.0, 0.8, 0.56));
+    scene.add_light(sun, Transform::at(Vec3::new(-0.8, 0.42, 0.42)).looking_at(Vec3::ZERO));
     let mut sky = Sky::default();
-    (sky.clouds, sky.intensity, sky.ground) = (0.5, 1.05, Vec3::new(0.4, 0.27, 0.18));
+    (sky.clouds, sky.intensity, sky.ground) = (0.5, 0.9, Vec3::new(0.4, 0.27, 0.18));
     scene.environment = Environment::Sky(sky);
-    let mut fog = Fog::new(0.0025, 0.06);
-    fog.color = Vec3::new(1.0, 0.9, 0.9);
+    let mut fog = Fog::new(0.003, 0.05);
+    fog.color = Vec3::new(1.0, 0.97, 1.0);
     scene.fog = Some(fog);
 
     let target = Vec3::new(0.0, 1.4, 0.0);

@@ -93,7 +93,7 @@ fn add_hills(scene: &mut Scene) {
         let slope = Vec2::new(height(at + Vec2::X), height(at + Vec2::Y)) - height(at);
         (Vec3::new(at.x, height(at), at.y), Vec3::new(-slope.x, 1.0, -slope.y))
     });
-    let earth = scene.add_material(Material::dielectric(Vec3::new(0.2, 0.12, 0.08), 1.0));
+    let earth = scene.add_material(Material::dielectric(Vec3::new(0.42, 0.24, 0.13), 1.0));
     scene.add_object(hills, earth, Transform::IDENTITY);
     let rock = outline(&[[0.0, -0.02], [11.0, -0.02], [13.0, -0.6], [15.0, -6.0], [24.0, FOOT]], 1);
     scene.add_object(Geometry::lathe(&rock), earth, Transform::IDENTITY);

@@ -54,7 +54,7 @@ fn add_ember(scene: &mut Scene, channels: &mut Vec<Channel>) {
     let glow = scene.add_material(Material::dielectric(Vec3::ZERO, 0.5).with(|it| it.emissive = FIRE * 9.0));
     let coal = scene.add_material(materials::ember());
     scene.add_object(Geometry::sphere(0.33), coal, Transform::at(EMBER));
-    scene.add_light(Light::point(2.2).with_color(FIRE.lerp(Vec3::ONE, 0.08)).with_range(7.0), Transform::at(EMBER));
+    scene.add_light(Light::point(1.2).with_color(FIRE.lerp(Vec3::ONE, 0.08)).with_range(7.0), Transform::at(EMBER));
 
     let spark = Geometry::parametric([6, 3], |uv| {
         let outward = Quat::from_rotation_y(uv.x * TAU) * Quat::from_rotation_x(uv.y * PI) * Vec3::Y;
@@ -71,7 +71,7 @@ fn add_ember(scene: &mut Scene, channels: &mut Vec<Channel>) {
 }
 
 fn add_pots(scene: &mut Scene) {
-    let marble = scene.add_material(materials::dark_marble());
+    let marble = scene.add_material(materials::marble());
     let steps = [[0.0, 0.3], [1.08, 0.3], [1.1, 0.28], [1.1, 0.15], [1.48, 0.15], [1.5, 0.13], [1.5, 0.0]];
     scene.add_object(Geometry::lathe(&steps.map(Vec2::from)), marble, Transform::IDENTITY);
 
@@ -96,7 +96,7 @@ fn add_pots(scene: &mut Scene) {
         .with(|it| (it.iridescence, it.iridescence_ior, it.iridescence_thickness) = (1.0, 1.7, [430.0; 2]));
     let copper = Material::metal(Vec3::new(0.95, 0.56, 0.42), 0.25).with(|material| material.anisotropy = 0.7);
     let glass = Material::dielectric(Vec3::ONE, 0.02).with(|it| {
-        (it.transmission, it.thickness, it.dispersion) = (1.0, 0.55, 1.5);
+        (it.transmission, it.thickness, it.dispersion) = (1.0, 0.4, 1.0);
         (it.attenuation_color, it.attenuation_distance) = (Vec3::new(0.7, 0.93, 0.92), 1.0);
     });
     let wares = [

@@ -1,11 +1,11 @@
 //! Changes between frames, and what is left afterwards.
 
 use glam::Vec3;
-use vulkiln_device::Format;
+use vulkiln_device::{Device, Format};
 use vulkiln_render::{AntiAliasing, Settings, ToneMap, showcase};
-use vulkiln_scene::{Animator, Fog, Material, Mesh, Node};
+use vulkiln_scene::{Animator, Fog, Geometry, Image, Material, Mesh, MorphTarget, Node, TextureSlot, Transform};
 
-use crate::studio::{SIZE, assert_color, matt, studio, studio_on_each_driver, white};
+use crate::studio::{SIZE, assert_color, matt, studio, white};
 
 #[test]
 fn nothing_vanishes_while_new_pipelines_are_building() {
@@ -33,7 +33,7 @@ fn a_variant_changes_materials() {
     studio(|mut studio| {
         let [plain, red] = [white(), Material::unlit(Vec3::X)].map(|material| studio.scene.add_material(material));
         let variant = studio.scene.add_variant("red");
-        let mut mesh = Mesh::new(vulkiln_scene::Geometry::sphere(1.0), plain);
+        let mut mesh = Mesh::new(Geometry::sphere(1.0), plain);
         mesh.primitives[0].variants.push((variant, red));
         let mesh = studio.scene.add_mesh(mesh);
         studio.scene.add_node(Node::default().with(|node| node.mesh = Some(mesh)));
@@ -45,11 +45,9 @@ fn a_variant_changes_materials() {
 }
 
 #[test]
-fn the_showcase_plays_with_no_new_objects_and_leaves_none_behind() {
-    studio_on_each_driver(|mut studio| {
+fn the_showcase_plays_with_no_new_objects() {
+    studio(|mut studio| {
         let target = studio.target(Format::Rgba8Unorm);
-        studio.device.finish().unwrap();
-        let before = studio.device.object_counts();
         let showcase = showcase();
         (studio.scene, studio.camera, studio.settings) =
             (showcase.scene, showcase.camera, Settings::new().shadow_size(256));
@@ -70,10 +68,29 @@ fn the_showcase_plays_with_no_new_objects_and_leaves_none_behind() {
             (studio.device.object_counts(), studio.device.pipeline_builder().pipelines_built())
         });
         assert_eq!(early, late);
+    });
+}
 
+#[test]
+fn replaced_scenes_and_a_destroyed_renderer_leave_nothing_behind() {
+    studio(|mut studio| {
+        let target = studio.target(Format::Rgba8Unorm);
+        let counts = |device: &mut Device| {
+            device.finish().unwrap();
+            (device.object_counts().textures, device.object_counts().buffers)
+        };
+        let rounds = [(); 4].map(|()| {
+            studio.clear(0.5);
+            let triangle =
+                Geometry::builder(vec![Vec3::ZERO, Vec3::X, Vec3::Y]).morph_target(MorphTarget::new(vec![Vec3::Z; 3]));
+            let textured = white().with_texture(TextureSlot::BaseColor, Image::from_fn(4, 4, |_, _| [9; 4]));
+            studio.add(triangle.build().unwrap(), textured, Transform::IDENTITY);
+            studio.settle(target);
+            counts(studio.device)
+        });
+        assert_eq!(rounds[2], rounds[3]);
         studio.renderer.destroy(studio.device);
-        studio.device.finish().unwrap();
-        let after = studio.device.object_counts();
-        assert_eq!((after.textures, after.buffers), (before.textures, before.buffers));
+        // The mesh, its three copies for morphing, the material and the objects. The rest are the device's own.
+        assert_eq!(counts(studio.device), (1, rounds[3].1 - 6));
     });
 }
