@@ -11,7 +11,7 @@ use crate::passes::lights::{PunctualLight, SUN_LUX, Sun};
 use crate::passes::temporal::halton;
 
 /// The radiance that a white surface gets in the scene's brightest light.
-const WHITE: f32 = 1.4;
+const WHITE: f32 = 1.25;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Exposure {

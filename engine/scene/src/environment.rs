@@ -9,6 +9,7 @@ use glam::Vec3;
 
 use crate::LoadError;
 use crate::error::{Fault, read_file};
+use crate::image::{Allowance, decode};
 
 /// The light that arrives from far away, which is also the background.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +32,7 @@ impl Environment {
         if !bytes.starts_with(b"#?") {
             return Err(fail("an environment must be a Radiance .hdr picture".into()));
         }
-        let picture = crate::image::decode(&bytes, Some(image::ImageFormat::Hdr)).map_err(fail)?.into_rgb32f();
+        let picture = decode(&bytes, Some(image::ImageFormat::Hdr), &Allowance::new()).map_err(fail)?.into_rgb32f();
         let pixel = |x, y| Vec3::from(picture.get_pixel(x, y).0);
         Ok(Self::Panorama(Arc::new(Panorama::from_fn(picture.width(), picture.height(), pixel))))
     }

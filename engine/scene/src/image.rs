@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::Cursor;
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
@@ -31,7 +32,9 @@ impl Image {
     /// Reads a PNG, JPEG, WebP or KTX2 (Basis Universal) file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let path = path.as_ref();
-        let image = read_file(path).map_err(|error| error.to_string()).and_then(|bytes| Self::decode(&bytes));
+        let image = read_file(path)
+            .map_err(|error| error.to_string())
+            .and_then(|bytes| Self::decode(&bytes, &Allowance::new()));
         image.map_err(|cause| Fault::whole_file(cause).in_file(path))
     }
 
@@ -46,20 +49,20 @@ impl Image {
     }
 
     /// The content decides the format: files are often mislabelled.
-    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, String> {
+    pub(crate) fn decode(bytes: &[u8], allowance: &Allowance) -> Result<Self, String> {
         if bytes.starts_with(b"\xABKTX 20") {
-            return Self::decode_ktx2(bytes);
+            return Self::decode_ktx2(bytes, allowance);
         }
-        let picture = decode(bytes, None)?.into_rgba8();
+        let picture = decode(bytes, None, allowance)?.into_rgba8();
         Ok(Self { width: picture.width(), height: picture.height(), pixels: picture.into_raw() })
     }
 
     #[cfg(feature = "ktx2")]
-    fn decode_ktx2(bytes: &[u8]) -> Result<Self, String> {
+    fn decode_ktx2(bytes: &[u8], allowance: &Allowance) -> Result<Self, String> {
         let describe = |error| format!("not a Basis Universal KTX2 picture that can be read ({error:?})");
         let transcoder = basisu::Transcoder::new(bytes).map_err(describe)?;
         let (width, height) = transcoder.base_dimensions();
-        check_size(width, height)?;
+        allowance.admit(width, height, bytes.len())?;
         let pixels =
             transcoder.transcode(0, basisu::TargetFormat::Rgba32, basisu::DecodeFlags::NONE).map_err(describe)?;
         if pixels.len() != width as usize * height as usize * 4 {
@@ -69,7 +72,7 @@ impl Image {
     }
 
     #[cfg(not(feature = "ktx2"))]
-    fn decode_ktx2(_: &[u8]) -> Result<Self, String> {
+    fn decode_ktx2(_: &[u8], _: &Allowance) -> Result<Self, String> {
         Err("KTX2 pictures need the `ktx2` feature".into())
     }
 
@@ -85,11 +88,7 @@ impl fmt::Debug for Image {
     }
 }
 
-pub(crate) fn decode(bytes: &[u8], format: Option<ImageFormat>) -> Result<DynamicImage, String> {
-    /// Above what any of the formats reaches on a picture of one colour.
-    const MAX_PIXELS_PER_BYTE: u64 = 1 << 14;
-    const ALWAYS_ALLOWED_PIXELS: u64 = 4096 * 4096;
-
+pub(crate) fn decode(bytes: &[u8], format: Option<ImageFormat>, allowance: &Allowance) -> Result<DynamicImage, String> {
     let format = format.or(image::guess_format(bytes).ok()).ok_or("not a PNG, JPEG, WebP or KTX2 picture")?;
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = image::Limits::default();
@@ -97,16 +96,50 @@ pub(crate) fn decode(bytes: &[u8], format: Option<ImageFormat>) -> Result<Dynami
     reader.limits(limits);
     let decoder = reader.into_decoder().map_err(|error| error.to_string())?;
     let (width, height) = decoder.dimensions();
-    check_size(width, height)?;
-    if u64::from(width) * u64::from(height) > ALWAYS_ALLOWED_PIXELS.max(bytes.len() as u64 * MAX_PIXELS_PER_BYTE) {
-        return Err(format!("{} bytes cannot hold the {width}x{height} pixels that the picture claims", bytes.len()));
-    }
+    allowance.admit(width, height, bytes.len())?;
     DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())
 }
 
-fn check_size(width: u32, height: u32) -> Result<(), String> {
-    if width.min(height) == 0 || width.max(height) > Image::MAX_SIZE {
-        return Err(format!("the picture is {width}x{height}; each side must be 1 to {} pixels", Image::MAX_SIZE));
+/// The pixels that the pictures of one load may still decode to, beyond what their own bytes pay for.
+pub(crate) struct Allowance(AtomicU64);
+
+impl Allowance {
+    /// Well above photographs and painted textures, and below pictures of one colour.
+    const PIXELS_PER_BYTE: u64 = 64;
+
+    pub(crate) fn new() -> Self {
+        Self(AtomicU64::new(u64::from(Image::MAX_SIZE).pow(2)))
     }
-    Ok(())
+
+    /// Checks the size that a picture claims, before its pixels are allocated.
+    fn admit(&self, width: u32, height: u32, bytes: usize) -> Result<(), String> {
+        /// Above what any of the formats reaches on a picture of one colour.
+        const MOST_PIXELS_PER_BYTE: u64 = 1 << 14;
+        const ALWAYS_BELIEVED: u64 = 4096 * 4096;
+
+        if width.min(height) == 0 || width.max(height) > Image::MAX_SIZE {
+            return Err(format!("the picture is {width}x{height}; each side must be 1 to {} pixels", Image::MAX_SIZE));
+        }
+        let pixels = u64::from(width) * u64::from(height);
+        if pixels > ALWAYS_BELIEVED.max(bytes as u64 * MOST_PIXELS_PER_BYTE) {
+            return Err(format!("{bytes} bytes cannot hold the {width}x{height} pixels that the picture claims"));
+        }
+        let unpaid = pixels.saturating_sub(bytes as u64 * Self::PIXELS_PER_BYTE);
+        match self.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(unpaid)) {
+            Ok(_) => Ok(()),
+            Err(_) => Err(format!("its {width}x{height} pixels take the model's pictures past the limit on memory")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_tiny_files_cannot_claim_unbounded_memory() {
+        let allowance = Allowance::new();
+        assert_eq!((0..100).filter(|_| allowance.admit(4096, 4096, 100).is_ok()).count(), 16);
+        assert_eq!(allowance.admit(4096, 4096, 1 << 20), Ok(()));
+    }
 }

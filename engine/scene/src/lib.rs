@@ -24,6 +24,7 @@ mod image;
 mod light;
 mod material;
 mod node;
+mod overview;
 mod scene;
 mod transform;
 

@@ -303,11 +303,6 @@ impl Scene {
         self.nodes().filter_map(|(id, node)| Some((id, Camera::new(self.world_transform(id), node.camera?))))
     }
 
-    /// The scene's first camera, or else one that frames it.
-    pub fn default_camera(&self, aspect: f32) -> Camera {
-        self.cameras().next().map_or_else(|| Camera::framing(self.bounds(), aspect), |(_, camera)| camera)
-    }
-
     /// When each aspect of the scene last changed.
     pub fn revisions(&self) -> Revisions {
         self.revisions

@@ -30,8 +30,8 @@ impl Rig {
         }
         let with_fov = |camera: Camera| view.fov.map_or(camera, |angle| camera.with_fov(angle));
         let (camera, centre) = suggested.unwrap_or_else(|| {
-            let bounds = scene.bounds();
-            let framing = || with_fov(Camera::default()).framed(bounds, aspect);
+            let bounds = scene.subject_bounds();
+            let framing = || with_fov(scene.overview(aspect)).framed(bounds, aspect);
             (own.map_or_else(framing, |(_, camera)| camera), centre_of(bounds))
         });
         let target = view.target.unwrap_or(centre);

@@ -1,5 +1,6 @@
 //! Materials, textures and pictures.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec3};
@@ -7,6 +8,7 @@ use rayon::prelude::*;
 
 use super::{Import, Place, schema};
 use crate::error::Result;
+use crate::image::Allowance;
 use crate::{AlphaMode, Filter, Geometry, Image, Material, Sampler, Shading, Texture, TextureSlot, Wrap};
 
 /// Each picture that a texture uses and that could be decoded.
@@ -34,31 +36,35 @@ impl Import<'_> {
     }
 
     fn images(&self) -> Result<Images> {
-        let mut used = vec![false; self.root.images.len()];
+        // Exporters often list one file several times. The first listing stands for the others.
+        let (mut first_of, mut stands_for) = (BTreeMap::new(), vec![None; self.root.images.len()]);
         for (index, texture) in self.root.textures.iter().enumerate() {
-            match texture.image() {
-                Some(image) => {
-                    Place::Root("textures").index(index).key("source").follow(image, &used, "images")?;
-                    used[image] = true;
-                }
-                None => self.warn(Place::Root("textures").index(index), "it has no picture in a supported format"),
-            }
+            let textures = Place::Root("textures");
+            let Some(image) = texture.image() else {
+                self.warn(textures.index(index), "it has no picture in a supported format");
+                continue;
+            };
+            let (_, source) = textures.index(index).key("source").follow(image, &self.root.images, "images")?;
+            stands_for[image] = Some(*first_of.entry((&source.uri, source.buffer_view)).or_insert(image));
         }
+        let allowance = Allowance::new();
         let decoded = self.root.images.par_iter().enumerate().map(|(index, image)| {
-            let image = if used[index] { self.image(image, Place::Root("images").index(index)) } else { Ok(None) };
+            let decode = || self.image(image, &allowance, Place::Root("images").index(index));
+            let image = if stands_for[index] == Some(index) { decode() } else { Ok(None) };
             self.progress.step();
             image
         });
-        decoded.collect::<Vec<_>>().into_iter().collect()
+        let decoded = decoded.collect::<Vec<_>>().into_iter().collect::<Result<Images>>()?;
+        Ok(stands_for.into_iter().map(|first| decoded[first?].clone()).collect())
     }
 
-    fn image(&self, image: &schema::Image, place: Place) -> Result<Option<Arc<Image>>> {
+    fn image(&self, image: &schema::Image, allowance: &Allowance, place: Place) -> Result<Option<Arc<Image>>> {
         let decoded = match &image.uri {
-            Some(uri) if uri.starts_with("data:") => self.files.read(uri).and_then(|bytes| Image::decode(&bytes)),
-            Some(uri) => {
-                self.files.read(uri).and_then(|bytes| Image::decode(&bytes).map_err(|cause| format!("{uri}: {cause}")))
-            }
-            None => Image::decode(self.data.view(image.buffer_view, place)?),
+            Some(uri) => self.files.read(uri).and_then(|bytes| {
+                let name = |cause| if uri.starts_with("data:") { cause } else { format!("{uri}: {cause}") };
+                Image::decode(&bytes, allowance).map_err(name)
+            }),
+            None => Image::decode(self.data.view(image.buffer_view, place)?, allowance),
         };
         Ok(decoded.map_err(|cause| self.warn(place, cause)).ok().map(Arc::new))
     }

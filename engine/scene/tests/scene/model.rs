@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use vulkiln_scene::glam::{Affine3A, Mat4, Quat, Vec2, Vec3};
-use vulkiln_scene::{Bounds, Camera, Geometry, Projection, Transform};
+use vulkiln_scene::{Bounds, Camera, Geometry, Material, Projection, Scene, Transform};
 
 use crate::assert_near;
 
@@ -27,6 +27,18 @@ fn framing_fills_the_picture_at_any_scale_and_aspect() {
         let reach = bounds.corners().map(|corner| matrix.project_point3(corner).truncate().abs().max_element());
         assert!((0.9..1.0).contains(&reach.into_iter().fold(0.0, f32::max)), "{size}: {reach:?}");
     }
+}
+
+#[test]
+fn an_overview_finds_the_visible_side_and_ignores_a_vast_ground() {
+    let mut scene = Scene::new();
+    let material = scene.add_material(Material::default());
+    let ground = scene.add_object(Geometry::plane(Vec2::splat(1000.0)), material, Transform::IDENTITY);
+    assert!(scene.overview(1.0).position.y > 100.0);
+    scene.set_transform(ground, Transform::IDENTITY.scaled(Vec3::new(1.0, -1.0, 1.0)));
+    assert!(scene.overview(1.0).position.y < -100.0);
+    scene.add_object(Geometry::cuboid(Vec3::splat(2.0)), material, Transform::IDENTITY);
+    assert_near(scene.subject_bounds().max, Vec3::ONE);
 }
 
 #[test]
