@@ -186,6 +186,8 @@ impl Checker<'_> {
             let is_unsized = matches!(self.module.types.as_array(member.ty), Some((_, Length::Unsized)));
             if is_unsized && index + 1 != members.len() {
                 self.error(member.span, "only the last member of a block can be an array without a size");
+            } else if is_unsized && storage == StorageClass::ShaderRecordBufferKHR {
+                self.error(member.span, "an array in a shader record needs a size");
             } else if member.offset.checked_add(member.size).is_none_or(|end| end == u32::MAX) {
                 self.error(member.span, "this member ends past 4 GiB");
             }

@@ -247,6 +247,19 @@ impl Checker<'_> {
         self.modes.counts[count as usize]
     }
 
+    /// The arguments of `SetMeshOutputsEXT`.
+    pub(super) fn check_mesh_counts(&mut self, counts: &[NodeId]) {
+        for (&node, (count, name)) in
+            counts.iter().zip([(Count::MaxVertices, "max_vertices"), (Count::MaxPrimitives, "max_primitives")])
+        {
+            if let Some((given, most)) = self.as_integer(node).zip(self.modes.counts[count as usize])
+                && given > most.into()
+            {
+                self.error(self.span(node), format!("{given} is more than `{name} = {most}`"));
+            }
+        }
+    }
+
     fn workgroup_size(&mut self) -> Constant {
         let parts = [0, 1, 2].map(|axis| {
             let bits = self.modes.counts[axis].unwrap_or(1).into();

@@ -249,6 +249,9 @@ impl Checker<'_> {
             let ty = self.builtin_type_of(row);
             self.check_redeclared_type(member.name, member.span, member.ty, ty);
             let flags = self.builtin_decorations(row, ty).flags;
+            if (member.decorations.flags - flags).intersects(Flags::PATCH | Flags::PER_PRIMITIVE | Flags::PER_VERTEX) {
+                self.error(member.span, format!("`{}` does not take these qualifiers", row.name));
+            }
             let decorations = &mut self.module.types[id].members[index].decorations;
             decorations.builtin = Some(row.builtin);
             decorations.flags |= flags;
@@ -277,6 +280,16 @@ impl Checker<'_> {
             if self.module.globals[global].storage == StorageClass::Input { Storage::In } else { Storage::Out };
         if qualifiers.storage != Some(wanted) {
             self.error(span, format!("`{}` must keep its direction", self.text(name)));
+        }
+        let is_fragment_output = self.stage == Stage::Fragment && wanted == Storage::Out;
+        let flags = qualifiers.decorations.flags;
+        let own = self.module.globals[global].decorations.flags;
+        let structural = Flags::PATCH | Flags::PER_PRIMITIVE | Flags::PER_VERTEX | Flags::CONST | Flags::MEMORY;
+        let is_vertex_input = self.stage == Stage::Vertex && wanted == Storage::In;
+        if (flags - own).intersects(structural)
+            || (is_fragment_output || is_vertex_input) && flags.intersects(Flags::INTERPOLATION | Flags::AUXILIARY)
+        {
+            self.error(qualifiers.span, format!("`{}` does not take these qualifiers", self.text(name)));
         }
         if self.check_redeclared_type(name, span, ty, self.ty(node)) && !self.module.types.contents(ty).unsized_array {
             self.resize(name, ty);

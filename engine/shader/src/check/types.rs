@@ -172,7 +172,9 @@ impl Checker<'_> {
 
     pub fn default_precision(&mut self, ty: Type, precision: Precision, span: Span) {
         if self.precision_key(ty) == Some(ty) {
-            self.memory.precisions.push((self.memory.scopes.depth(), ty, precision));
+            let depth = self.memory.scopes.depth();
+            self.memory.precisions.retain(|earlier| (earlier.0, earlier.1) != (depth, ty));
+            self.memory.precisions.push((depth, ty, precision));
         } else if ty != Type::ERROR {
             self.error(span, "`precision` applies to `float`, `int` and the sampler and image types");
         }

@@ -371,6 +371,11 @@ impl Checker<'_> {
                 class == Output && self.stage == Stage::Geometry,
                 "`stream` applies to geometry outputs",
             ),
+            (
+                any(&[Number::InputAttachmentIndex]),
+                class == UniformConstant,
+                "`input_attachment_index` applies to subpass inputs",
+            ),
             (any(&[Number::Offset]), false, "`offset` applies to members of blocks"),
             (
                 qualifiers.packing.is_some() || flags.intersects(Flags::MAJORNESS) || any(&[Number::Align]),

@@ -262,7 +262,7 @@ impl Lowerer<'_> {
         let is_undefined = value.constant().is_some_and(|it| self.module.constants.kind(it) == ConstantKind::Undefined);
         let warned =
             || self.reports.list.iter().any(|report| report.related.iter().any(|related| related.0 == variable.span));
-        if is_undefined && self.reachable && !warned() {
+        if is_undefined && self.reachable && self.reports.list.len() < crate::report::MOST_ERRORS && !warned() {
             self.reports
                 .warning(
                     self.span,

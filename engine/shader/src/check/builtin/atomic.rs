@@ -217,6 +217,10 @@ impl Checker<'_> {
         let (scopes, semantics) = arguments.split_at(arguments.len() - 2);
         let op = if scopes.len() == 2 { Core::ControlBarrier } else { Core::MemoryBarrier };
         let mut operands: Nodes = scopes.iter().map(|&scope| self.scope(scope)).collect();
+        let can_wait = |scope| [Scope::Workgroup, Scope::Subgroup].iter().any(|&it| it as i128 == scope);
+        if op == Core::ControlBarrier && self.as_integer(operands[0]).is_some_and(|scope| !can_wait(scope)) {
+            return self.fail(self.span(scopes[0]), "only a workgroup or a subgroup can wait at a barrier");
+        }
         operands.push(self.semantics(op, semantics[0], semantics[1], Semantics::RELAXED));
         self.effect(op, Type::VOID, &operands)
     }

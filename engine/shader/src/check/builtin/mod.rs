@@ -243,6 +243,9 @@ impl Checker<'_> {
     fn pipeline_effect(&mut self, op: Op, result: Type, mut operands: Nodes, outputs: &[NodeId]) -> NodeId {
         self.modes.interlock |=
             op == Op::Core(Core::BeginInvocationInterlockEXT) || op == Op::Core(Core::EndInvocationInterlockEXT);
+        if op == Op::Core(Core::SetMeshOutputsEXT) {
+            self.check_mesh_counts(&operands);
+        }
         if op == Op::Core(Core::EmitMeshTasksEXT) {
             operands.extend(self.find_global(|global| global.storage == StorageClass::TaskPayloadWorkgroupEXT));
         }

@@ -8,4 +8,6 @@ layout(location = 3, component = 1) flat in float flat_part;
 layout(location = 4, component = 2) in vec3 too_wide;
 layout(location = 0) out bool truth;
 layout(local_size_x = 8) in;
+layout(location = 5, input_attachment_index = 0) in vec4 behind;
+flat out float gl_FragDepth;
 void main() {}
