@@ -11,6 +11,8 @@ mod function;
 mod join;
 pub(crate) mod layout;
 mod scalar;
+#[cfg(test)]
+mod tests;
 mod text;
 mod types;
 mod value;
