@@ -115,7 +115,7 @@ fn sources_are_never_overwritten() {
 fn many_files_are_all_built_and_reported_in_order() {
     let project = Project::new(&[]);
     let names: Vec<_> = (0..40).map(|number| format!("{number}.comp")).collect();
-    let is_faulty = |number: usize| number % 3 == 0;
+    let is_faulty = |number: usize| number.is_multiple_of(3);
     for (number, name) in names.iter().enumerate() {
         project.write(name, if is_faulty(number) { "#version 450\n#error no" } else { EMPTY_SHADER });
     }

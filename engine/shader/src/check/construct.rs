@@ -3,6 +3,7 @@
 use spirv::Op as Core;
 
 use super::Checker;
+use super::convert::widened;
 use super::node::Nodes;
 use crate::extension::{Extension, Extensions};
 use crate::ir::{ImageClass, ImageType, Length, Type, TypeKind};
@@ -100,6 +101,10 @@ impl Checker<'_> {
         }
         match *arguments {
             [only] if self.ty(only) == ty => self.value_of(only),
+            _ if self.is_only_stored(scalar) && ty.is_vector() => {
+                let wide = self.construct_numeric(ty.with_scalar(widened(scalar)), arguments);
+                self.convert(wide, scalar)
+            }
             [only] if self.ty(only).is_scalar() || ty.is_matrix() && self.ty(only).is_matrix() => {
                 let only = self.convert(only, scalar);
                 if ty.is_matrix() { self.resize_matrix(ty, only) } else { self.splat(only, ty.rows()) }

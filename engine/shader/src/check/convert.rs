@@ -6,7 +6,7 @@ use super::Checker;
 use crate::extension::{Extension, Extensions};
 use crate::ir::{Class, ImageType, Scalars, Type, TypeKind};
 use crate::reflect::Scalar;
-use crate::tree::NodeId;
+use crate::tree::{NodeId, Traits};
 
 /// How bad an implicit conversion is, when overloads compete.
 pub(super) type Cost = u8;
@@ -26,6 +26,11 @@ pub(super) fn scalar_cost(from: Scalar, to: Scalar) -> Option<Cost> {
         (Class::Signed, Class::Unsigned) if to.size() == from.size() => Some(2),
         (from, to) => wider.then_some(if from == to { 2 } else { 3 }),
     }
+}
+
+/// The 32-bit type of the same class as a smaller one.
+pub(super) fn widened(small: Scalar) -> Scalar {
+    if small.is_float() { Scalar::F32 } else { Scalar::integer(4, small.is_signed()) }
 }
 
 impl Checker<'_> {
@@ -124,6 +129,11 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether the extensions that are on let a type be stored, but not computed with.
+    pub(super) fn is_only_stored(&self, scalar: Scalar) -> bool {
+        scalar.size() < 4 && !self.arithmetic.contains(scalar)
+    }
+
     fn convert_between(&mut self, node: NodeId, from: Scalar, to: Scalar) -> NodeId {
         let source = self.ty(node);
         let ty = source.with_scalar(to);
@@ -134,10 +144,9 @@ impl Checker<'_> {
             });
         }
         // A type that is only for storage can change its width and nothing else.
-        let stored_only = [from, to].into_iter().find(|&it| it.size() < 4 && !self.arithmetic.contains(it));
+        let stored_only = [from, to].into_iter().find(|&it| self.is_only_stored(it));
         if let Some(small) = stored_only.filter(|_| from.class() != to.class()) {
-            let wide = if small.is_float() { Scalar::F32 } else { Scalar::integer(4, small.is_signed()) };
-            let wide = self.convert(node, wide);
+            let wide = self.convert(node, widened(small));
             return self.convert(wide, to);
         }
         let op = match (from.class(), to.class()) {
@@ -168,6 +177,10 @@ impl Checker<'_> {
             }
             _ => Core::Bitcast,
         };
+        if self.is_only_stored(to) {
+            // A constant of the type would need the capability to compute with it.
+            return self.unfolded(op.into(), ty, Traits::empty(), &[node]);
+        }
         self.operation(op, ty, &[node])
     }
 }

@@ -12,7 +12,7 @@ use crate::arena::Arena;
 use crate::ir::{Global, ImageClass, Length, Number, Role, StructId, TypeKind};
 use crate::source::Span;
 use crate::tree::{Home, RoutineId, Usage};
-use crate::{ResourceClass, Version};
+use crate::{ResourceClass, SpirvVersion, Version};
 
 /// What a host leaves for its guest.
 pub(super) struct Host {
@@ -74,6 +74,10 @@ impl Checker<'_> {
         }
         self.check_calls(main);
         self.finish_modes();
+        if self.module.vulkan_memory_model && self.options.spirv() < SpirvVersion::V1_3 {
+            self.error(Span::NONE, "this shader uses the Vulkan memory model, which needs SPIR-V 1.3")
+                .help("target Vulkan 1.1 or later");
+        }
         self.size_arrays();
         self.claim_sized_late();
         self.finish_globals();

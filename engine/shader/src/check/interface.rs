@@ -237,7 +237,7 @@ impl Checker<'_> {
         let width = if element.is_scalar_or_vector() { element.rows() * words } else { 4 };
         let component = decorations.get(Number::Component).unwrap_or(0);
         if decorations.has(Number::Component)
-            && (!element.is_scalar_or_vector() || component + width > 4 || component % words != 0)
+            && (!element.is_scalar_or_vector() || component + width > 4 || !component.is_multiple_of(words))
         {
             self.error(span, format!("`{}` does not fit at component {component}", self.type_name(ty)));
             return;
@@ -250,7 +250,7 @@ impl Checker<'_> {
             kind: (
                 element.scalar().is_some_and(Scalar::is_float),
                 words,
-                decorations.flags & (Flags::INTERPOLATION - Flags::SMOOTH | Flags::AUXILIARY),
+                decorations.flags & ((Flags::INTERPOLATION - Flags::SMOOTH) | Flags::AUXILIARY),
             ),
             span,
         };

@@ -148,7 +148,7 @@ impl Checker<'_> {
         self.unfolded(op, ty, if reads_only && ty != Type::VOID { Traits::EXTERNAL } else { Traits::all() }, operands)
     }
 
-    fn unfolded(&mut self, op: Op, ty: Type, traits: Traits, operands: &[NodeId]) -> NodeId {
+    pub(super) fn unfolded(&mut self, op: Op, ty: Type, traits: Traits, operands: &[NodeId]) -> NodeId {
         let list = List::push(&mut self.tree.node_lists, operands);
         self.push(NodeKind::Operation { op, operands: list }, ty, traits, operands)
     }

@@ -100,11 +100,13 @@ impl Checker<'_> {
             Binding::Type(_) => wanted != Wanted::Variable,
             Binding::None | Binding::Block | Binding::Poisoned => false,
         });
-        let candidates = declared
-            .map(|symbol| self.names.text(symbol))
-            .chain(builtins::variable_names(self.stage).filter(|_| wanted == Wanted::Variable).map(|name| &*name))
-            .chain(builtins::function_names().filter(|_| wanted == Wanted::Function).map(|name| &*name))
-            .chain(crate::parse::builtin_type_names().filter(|_| wanted != Wanted::Variable).map(|name| &*name));
-        renamed(text).or_else(|| nearest(text, candidates)).map(str::to_owned)
+        let mut candidates: Vec<&str> = declared.map(|symbol| self.names.text(symbol)).collect();
+        let built_in: Vec<&'static str> = match wanted {
+            Wanted::Variable => builtins::variable_names(self.stage).collect(),
+            Wanted::Function => builtins::function_names().chain(crate::parse::builtin_type_names()).collect(),
+            Wanted::Type => crate::parse::builtin_type_names().collect(),
+        };
+        candidates.extend(built_in);
+        renamed(text).or_else(|| nearest(text, candidates.into_iter())).map(str::to_owned)
     }
 }

@@ -14,7 +14,8 @@ fn threads_and_reuse_do_not_change_the_output() {
     let text = "#version 450\n#include \"value\"\nlayout(location = 0) out vec4 c;\nvoid main() { c = vec4(VALUE); }";
     let compile = |compiler: &mut Compiler, number: usize| {
         // Every fifth fails, to leave the compiler in a different state.
-        let mut includer = files(|_| format!("#define VALUE {}{number}.0", if number % 5 == 0 { "F(" } else { "" }));
+        let mut includer =
+            files(|_| format!("#define VALUE {}{number}.0", if number.is_multiple_of(5) { "F(" } else { "" }));
         let result = compiler.compile(Source::new("a.frag", text), &Options::new(), &mut includer);
         result.map(|shader| shader.spirv().to_vec()).map_err(|errors| errors.to_string())
     };

@@ -1,6 +1,6 @@
 //! One shader a file. Those in `valid` must pass spirv-val on their lowest target and on the highest, with and without
-//! debug information; those in `invalid` must be refused. Messages are compared with `NAME.expected`, which
-//! `VULKILN_BLESS=1` writes anew.
+//! debug information and the optimiser; those in `invalid` must be refused. Messages are compared with
+//! `NAME.expected`, which `VULKILN_BLESS=1` writes anew.
 //!
 //! Comments at the start of a line set a case up, and state what its disassembly for the lowest target holds:
 //!
@@ -16,7 +16,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use vulkiln_shader::{Compiler, DebugInfo, NoIncludes, Options, Source, Stage, TargetEnv, Warnings};
+use vulkiln_shader::{Compiler, DebugInfo, NoIncludes, Optimization, Options, Source, Stage, TargetEnv, Warnings};
 
 use crate::{TARGETS, compile, disassemble, validate};
 
@@ -85,7 +85,8 @@ impl Case {
             };
             count(opcode) > 0 && text.lines().filter(|line| line.contains(opcode)).all(decorated)
         };
-        let rules: [(&str, &dyn Fn(&str) -> bool); 5] = [
+        type Rule<'a> = (&'static str, &'a dyn Fn(&str) -> bool);
+        let rules: [Rule<'_>; 5] = [
             ("has", &|wanted| count(wanted) > 0),
             ("lacks", &|unwanted| count(unwanted) == 0),
             ("count", &is_counted),
@@ -120,10 +121,17 @@ fn valid_cases_hold_what_they_state() {
 fn valid_cases_pass_validation() {
     check_each("valid", |case| {
         for target in [case.lowest_target(), TargetEnv::Vulkan1_4] {
-            for level in [DebugInfo::None, DebugInfo::Lines, DebugInfo::Variables] {
-                let shader = compile(&case.name, &case.text, &case.options().target(target).debug_info(level));
+            for (level, goal) in [
+                (DebugInfo::None, Optimization::None),
+                (DebugInfo::Lines, Optimization::None),
+                (DebugInfo::Variables, Optimization::None),
+                (DebugInfo::None, Optimization::Speed),
+                (DebugInfo::Variables, Optimization::Size),
+            ] {
+                let options = case.options().target(target).debug_info(level).optimization(goal);
+                let shader = compile(&case.name, &case.text, &options);
                 let verdict = shader.map_err(|errors| errors.to_string()).and_then(|shader| validate(&shader, target));
-                verdict.map_err(|fault| format!("for {target:?} with {level:?}: {fault}"))?;
+                verdict.map_err(|fault| format!("for {target:?} with {level:?} and {goal:?}: {fault}"))?;
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 
 use std::panic::catch_unwind;
 
-use vulkiln_shader::TargetEnv;
+use vulkiln_shader::{Optimization, TargetEnv};
 
 use crate::cases::Case;
 use crate::{compile, validate};
@@ -39,7 +39,9 @@ fn damaged_cases_are_refused_or_valid() {
             }
             let text = format!("{directives}{}", pieces.concat());
             let target = TargetEnv::Vulkan1_3;
-            let verdict = match catch_unwind(|| compile(&case.name, &text, &case.options().target(target))) {
+            let goal = if random.bool() { Optimization::Speed } else { Optimization::None };
+            let options = case.options().target(target).optimization(goal);
+            let verdict = match catch_unwind(|| compile(&case.name, &text, &options)) {
                 Err(_) => Err("it panics".to_owned()),
                 Ok(Ok(shader)) => validate(&shader, target),
                 Ok(Err(errors)) => {
