@@ -3,6 +3,7 @@
 #![expect(unsafe_code, reason = "some tests call Vulkan themselves, and one counts allocations")]
 
 mod compute;
+mod differential;
 mod drawing;
 mod frames;
 mod glsl;
@@ -14,7 +15,9 @@ mod stages;
 mod transfers;
 
 use vulkiln_device::*;
-use vulkiln_shader::Shader;
+use vulkiln_shader::{Optimization, Shader};
+
+const LEVELS: [Optimization; 3] = [Optimization::None, Optimization::Speed, Optimization::Size];
 
 /// Compiles `text` as GLSL 4.60, for the stage with this file extension.
 fn stage(extension: &str, text: &str) -> Shader {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use ash::vk;
-use vulkiln_shader::{Compiler, FileIncluder, Options, Shader, Source};
+use vulkiln_shader::{Compiler, FileIncluder, Optimization, Options, Shader, Source};
 use vulkiln_testing::{DriverKind, with_driver};
 
 use crate::plain::Vulkan;
@@ -49,9 +49,11 @@ impl Case {
         self.directives(directive).next().is_some()
     }
 
-    fn compile(&self, folded: bool) -> Result<Shader, String> {
-        let options =
-            Options::new().zero_initialize(self.has("zero-initialized")).define("FOLDED", u8::from(folded).to_string());
+    fn compile(&self, folded: bool, level: Optimization) -> Result<Shader, String> {
+        let options = Options::new()
+            .optimization(level)
+            .zero_initialize(self.has("zero-initialized"))
+            .define("FOLDED", u8::from(folded).to_string());
         let bytes = std::fs::read(&self.path).unwrap();
         Compiler::new()
             .compile(Source::new(&self.path, &bytes), &options, &mut FileIncluder::new())
@@ -135,14 +137,18 @@ fn check_all(mut check: impl FnMut(&Case) -> Result<Vec<String>, String>) {
 }
 
 #[test]
-fn each_case_holds_at_run_time_and_when_folded() {
+fn each_case_holds_at_run_time_when_folded_and_when_optimised() {
     with_driver(DriverKind::NewLavapipe, || {
         let vulkan = Vulkan::open();
         check_all(|case| {
-            let (plain, folded) = (case.compile(false)?, case.compile(true)?);
-            let when_folded =
-                case.run(&vulkan, &folded, folded.spirv()).into_iter().map(|fault| format!("folded, {fault}"));
-            Ok(case.run(&vulkan, &plain, plain.spirv()).into_iter().chain(when_folded).collect())
+            let [none, speed, size] = crate::LEVELS;
+            let mut faults = Vec::new();
+            for (folded, level) in [(false, none), (true, none), (false, speed), (true, size)] {
+                let shader = case.compile(folded, level)?;
+                let way = format!("at {level:?}{}", if folded { ", folded" } else { "" });
+                faults.extend(case.run(&vulkan, &shader, shader.spirv()).iter().map(|fault| format!("{way}, {fault}")));
+            }
+            Ok(faults)
         });
     });
 }
@@ -154,7 +160,7 @@ fn each_case_that_an_older_or_independent_driver_can_run_holds_there() {
             let offered = vulkiln_vulkan::open(&Default::default()).unwrap().capabilities().shader_capabilities.clone();
             let vulkan = Vulkan::open();
             check_all(|case| {
-                let shader = case.compile(false)?;
+                let shader = case.compile(false, Optimization::None)?;
                 let able = shader.reflection().capabilities.iter().all(|capability| offered.contains(capability));
                 Ok(if able && !case.has(&format!("not on {driver:?}:")) {
                     case.run(&vulkan, &shader, shader.spirv())
@@ -184,7 +190,11 @@ fn each_case_holds_when_glslc_compiles_it() {
             if !output.status.success() {
                 return Err(String::from_utf8_lossy(&output.stderr).into());
             }
-            Ok(case.run(&vulkan, &case.compile(false)?, &bytemuck::pod_collect_to_vec(&output.stdout)))
+            Ok(case.run(
+                &vulkan,
+                &case.compile(false, Optimization::None)?,
+                &bytemuck::pod_collect_to_vec(&output.stdout),
+            ))
         });
     });
 }

@@ -1,0 +1,86 @@
+//! Random programs must compute the same at each level of optimisation and through glslc. The validation layer runs
+//! spirv-val on each module.
+//!
+//! `VULKILN_SEEDS=FIRST..END` runs other seeds, and `VULKILN_SEEDS_ON=lavapipe` another driver. A program that fails is
+//! kept in Cargo's `target/tmp`.
+
+mod expressions;
+mod statements;
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use ash::vk;
+use vulkiln_shader::{Compiler, NoIncludes, Options, Source};
+use vulkiln_testing::{DriverKind, with_driver};
+
+use crate::plain::{Binding, Vulkan};
+
+/// How many programs share one run of glslc and one process, in which nothing is ever freed.
+const BATCH: u64 = 100;
+
+fn seeds() -> Range<u64> {
+    let parse =
+        |text: String| text.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
+    env::var("VULKILN_SEEDS").map_or(0..200, |text| parse(text).expect("VULKILN_SEEDS is FIRST..END"))
+}
+
+/// The checksums of the program's four invocations, each of which has its own inputs.
+fn run(vulkan: &Vulkan, spirv: &[u32], seed: u64) -> Vec<i32> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let words: Vec<_> = (0..16).map(|index| random.i32(..) >> if index % 3 == 0 { 0 } else { 28 }).collect();
+    let data = vulkan.buffer(&words);
+    let bound = vulkan.bind(&[(0, vk::DescriptorType::STORAGE_BUFFER, vec![Binding::Buffer(data.buffer)])]);
+    vulkan.dispatch(spirv, &vk::SpecializationInfo::default(), bound, 0, 1);
+    data.read().into_iter().step_by(4).collect()
+}
+
+fn check_batch(glslc: &Path, seeds: Range<u64>) {
+    let (vulkan, folder) = (Vulkan::open(), tempfile::tempdir().unwrap());
+    let programs: Vec<_> = seeds.map(|seed| (seed, format!("{seed}.comp"), statements::program(seed))).collect();
+    programs.iter().for_each(|(_, name, text)| fs::write(folder.path().join(name), text).unwrap());
+    let mut command = Command::new(glslc);
+    command.current_dir(&folder).args(["--target-env=vulkan1.3", "-c"]).args(programs.iter().map(|program| &program.1));
+    assert!(command.status().unwrap().success(), "glslc refused a generated program");
+
+    let (mut compiler, mut faults, mut checksums) = (Compiler::new(), Vec::new(), HashSet::new());
+    for (seed, name, text) in &programs {
+        // Places a validation message or a crash, either of which leaves the last file behind.
+        let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        fs::write(&kept, text).unwrap();
+        println!("seed {seed}");
+        let reference = bytemuck::pod_collect_to_vec(&fs::read(folder.path().join(format!("{name}.spv"))).unwrap());
+        let (expected, earlier_faults) = (run(&vulkan, &reference, *seed), faults.len());
+        checksums.extend(expected.iter().copied());
+        for level in crate::LEVELS {
+            let compiled =
+                compiler.compile(Source::new(name, text), &Options::new().optimization(level), &mut NoIncludes);
+            match compiled.map(|shader| run(&vulkan, shader.spirv(), *seed)) {
+                Ok(found) if found == expected => {}
+                Ok(found) => {
+                    faults.push(format!("{} at {level:?}: {found:?}, but glslc gives {expected:?}", kept.display()))
+                }
+                Err(errors) => faults.push(format!("{} at {level:?}: {errors}", kept.display())),
+            }
+        }
+        if faults.len() == earlier_faults {
+            fs::remove_file(kept).unwrap();
+        }
+    }
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+    assert!(checksums.len() > 2 * programs.len(), "the programs hardly depend on their inputs");
+}
+
+#[test]
+fn generated_programs_agree_with_glslc_at_each_level() {
+    let Some(glslc) = vulkiln_testing::tool("glslc") else { return };
+    // SwiftShader compiles several times as fast.
+    let lavapipe = env::var("VULKILN_SEEDS_ON").is_ok_and(|name| name == "lavapipe");
+    let (driver, seeds) = (if lavapipe { DriverKind::NewLavapipe } else { DriverKind::SwiftShader }, seeds());
+    for first in seeds.clone().step_by(BATCH as usize) {
+        with_driver(driver, || check_batch(&glslc, first..seeds.end.min(first + BATCH)));
+    }
+}
