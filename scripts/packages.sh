@@ -6,8 +6,8 @@
     # A linker, the Vulkan loader, drivers (a software one among them), and the libraries that winit opens.
     run_packages=(gcc libc6-dev libvulkan1 mesa-vulkan-drivers libx11-6 libx11-xcb1 libxcursor1 libxi6
         libxkbcommon0 libxkbcommon-x11-0 libwayland-client0)
-    # Validation, display servers that need no screen, and build systems that drive the compiler.
-    test_packages=(vulkan-validationlayers xvfb xdotool weston cmake make)
+    # Validation, display servers that need no screen, and a build system that drives the compiler.
+    test_packages=(vulkan-validationlayers xvfb xdotool weston make)
     # Debian's build of SwiftShader, a second driver. Other distributions do not package it.
     optional_test_packages=(chromium-common)
 }

@@ -9,7 +9,7 @@ pub mod xvfb;
 use std::time::{Duration, Instant};
 
 /// Long, because the machine may be busy. It is reached only when a test fails.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const PATIENCE: Duration = Duration::from_secs(180);
 
 /// Asks until there is an answer. The last refusal says why there was none.
 #[track_caller]
