@@ -29,6 +29,18 @@ pub enum BuildError {
     },
 }
 
+impl BuildError {
+    /// The same for two errors that tell the same fault.
+    pub(crate) fn gist(&self) -> String {
+        if let Self::Compile(diagnostics) = self { gist(diagnostics) } else { self.to_string() }
+    }
+}
+
+/// The places and messages, without the include chains: a fault in an include is one fault, whoever includes it.
+pub(crate) fn gist(diagnostics: &Diagnostics) -> String {
+    diagnostics.iter().map(|one| format!("{:?} {}\n", one.location(), one.message())).collect()
+}
+
 impl fmt::Display for BuildError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

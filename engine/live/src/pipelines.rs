@@ -14,6 +14,7 @@ use vulkiln_device::{ComputeState, Device, GraphicsState, Pipeline};
 use vulkiln_shader::{Compiler, Diagnostics};
 
 use crate::builds::{Builds, Id, Outcome, Progress, Request, Save, Slot};
+use crate::error::gist;
 use crate::recipe::{Built, FixedState, Recipe};
 use crate::source::Origin;
 use crate::stage::{Sources, StageBuild, Tools};
@@ -248,7 +249,7 @@ impl Pipelines {
     pub fn errors(&self) -> Vec<&BuildError> {
         let mut seen = Vec::new();
         let errors = self.entries.values().filter_map(|entry| entry.error.as_ref());
-        errors.filter(|error| is_new(&mut seen, error.to_string())).collect()
+        errors.filter(|error| is_new(&mut seen, error.gist())).collect()
     }
 
     /// What has happened since the last call, oldest first.
@@ -330,8 +331,8 @@ impl Pipelines {
     fn report(&mut self, events: impl IntoIterator<Item = Event>) {
         self.events.extend(events.into_iter().filter(|event| match event {
             Event::Reloaded { .. } => true,
-            Event::Failed(error) => is_new(&mut self.told, error.to_string()),
-            Event::Warned(warnings) => is_new(&mut self.told, warnings.to_string()),
+            Event::Failed(error) => is_new(&mut self.told, error.gist()),
+            Event::Warned(warnings) => is_new(&mut self.told, gist(warnings)),
         }));
         self.events.drain(..self.events.len().saturating_sub(MOST_EVENTS));
     }

@@ -18,7 +18,7 @@ pub(super) fn show(viewer: &mut Viewer, context: &mut Context, ui: &mut Ui) {
         return;
     }
     let height = (ui.ctx().content_rect().height() - TITLE_AND_MARGINS).max(1.0);
-    let window = Window::new("Controls").default_pos([8.0, 8.0]).default_width(240.0).default_open(false);
+    let window = Window::new("Controls").default_pos([8.0, 8.0]).default_size([240.0, 0.0]).default_open(false);
     window.resizable(false).frame(Frame::window(ui.style()).shadow(Shadow::NONE)).show(ui.ctx(), |ui| {
         let area = ScrollArea::vertical().auto_shrink([false, true]).max_height(height).min_scrolled_height(height);
         area.show(ui, |ui| sections(viewer, context, ui));

@@ -101,3 +101,15 @@ fn only_dependants_are_built_again() {
     bench.pipelines.wait().unwrap();
     assert_eq!(bench.built(), 3);
 }
+
+#[test]
+fn a_fault_in_one_is_one_error_whoever_includes_it() {
+    let mut bench = Bench::new();
+    bench.write("value.glsl", defining(1));
+    bench.write("other.comp", including("value.glsl"));
+    let _other = bench.request(Program::compute(bench.path("other.comp")));
+    let _pipeline = bench.start(&including("value.glsl"));
+    bench.write("value.glsl", defining(1) + "#error half typed\n");
+    bench.run_until(|bench| bench.failures() > 0 && bench.pipelines.is_idle());
+    assert_eq!((bench.errors().len(), bench.failures()), (1, 1));
+}
