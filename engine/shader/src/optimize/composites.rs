@@ -129,7 +129,7 @@ impl Builder<'_> {
             return self.gather(ty, &sources);
         }
         let is_open = whole.constant().is_some() || self.made_by(whole, Core::CompositeConstruct).is_some();
-        if !is_splittable(self.module, ty) && !(ty.is_matrix() && is_open) {
+        if !(is_splittable(self.module, ty) || ty.is_matrix() && is_open) {
             return None;
         }
         // Built anew from its parts, so that each later read finds its part in one step.
