@@ -1,4 +1,4 @@
-//! Whole arrays and structs: comparing them, and copying them between layouts.
+//! Whole arrays and structs: comparing them, copying them between layouts, and filling them with zeros.
 
 use spirv::{Op as Core, StorageClass};
 
@@ -80,6 +80,33 @@ impl Lowerer<'_> {
             all = Some(all.map_or(equal, |all| self.compute(Core::LogicalAnd, Type::BOOL, &[all, equal])));
         }
         all.unwrap_or(Value::NONE)
+    }
+
+    /// Whether a null constant of the type would be slow: drivers expand one into a store for each number.
+    pub(super) fn is_filled_by_loop(&self, ty: Type) -> bool {
+        let contents = self.module.types.contents(ty);
+        contents.array && contents.components > UNROLLED_COMPONENTS
+    }
+
+    /// Stores zeros in the part of a variable that `chain`, the operands of an access chain, leads to.
+    pub(super) fn fill_with_zeros(&mut self, chain: &[Value], storage: StorageClass, ty: Type) {
+        let fill_part = |lowerer: &mut Self, index: Value, part: u32| {
+            let chain: Values = chain.iter().copied().chain([index]).collect();
+            lowerer.fill_with_zeros(&chain, storage, lowerer.module.types.part(ty, part));
+        };
+        if !self.is_filled_by_loop(ty) {
+            let (pointer_type, zero) = (self.module.types.pointer(storage, ty), self.module.constants.zero(ty));
+            let pointer =
+                if let [variable] = *chain { variable } else { self.emit(Core::AccessChain, pointer_type, chain) };
+            self.emit(Core::Store, Type::VOID, &[pointer, zero.into()]);
+        } else if let Some(count) = self.loop_count(ty) {
+            self.counted_loop(count, |lowerer, index| fill_part(lowerer, index, 0));
+        } else {
+            for member in 0..self.module.types.part_count(ty).unwrap_or(0) {
+                let index = self.module.constants.int(member as i32).into();
+                fill_part(self, index, member);
+            }
+        }
     }
 
     /// The length of an array that needs a loop.

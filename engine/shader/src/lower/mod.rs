@@ -11,7 +11,9 @@ use spirv::{BuiltIn, Op as Core, StorageClass};
 
 use crate::arena::{Arena, Id};
 use crate::check::Context;
-use crate::ir::{Constant, Function, FunctionId, GlobalId, InstructionId, Local, Marks, Module, Op, Type, Value};
+use crate::ir::{
+    Constant, Function, FunctionId, Global, GlobalId, InstructionId, Local, Marks, Module, Op, Type, Value,
+};
 use crate::names::{Names, Symbol};
 use crate::report::Reports;
 use crate::source::Span;
@@ -92,9 +94,6 @@ pub(crate) fn lower(context: Context<'_>, memory: &mut Memory, main: RoutineId) 
         span: Span::NONE,
         scopes: [Value::NONE; 2],
     };
-    if options.zero_initialize {
-        lowerer.zero_globals();
-    }
     lowerer.instance(main, SmallVec::new());
     // Calls add to the list as it is walked, so a deep chain of them needs no stack.
     let mut next = 0;
@@ -152,6 +151,9 @@ impl Lowerer<'_> {
             }
         }
         if self.is_entry {
+            if self.options.zero_initialize {
+                self.zero_globals();
+            }
             for &initializer in &tree.initializers {
                 self.value(initializer);
             }
@@ -212,8 +214,18 @@ impl Lowerer<'_> {
                 && self.can_be_zero(global.ty)
                 && (global.storage == StorageClass::Private || is_own_output)
             {
-                self.module.globals[id].initializer = Some(self.module.constants.zero(global.ty));
+                self.zero_global(id);
             }
+        }
+    }
+
+    fn zero_global(&mut self, id: GlobalId) {
+        let Global { ty, storage, .. } = self.module.globals[id];
+        if self.is_filled_by_loop(ty) {
+            self.module.globals[id].used = true;
+            self.fill_with_zeros(&[id.into()], storage, ty);
+        } else {
+            self.module.globals[id].initializer = Some(self.module.constants.zero(ty));
         }
     }
 
@@ -241,9 +253,10 @@ impl Lowerer<'_> {
         if self.has_debug_variables() {
             self.emit(Op::Declare, Type::VOID, &[address]);
         }
-        let is_zero = self.options.zero_initialize && self.can_be_zero(ty);
-        if let Some(value) = value.or_else(|| is_zero.then(|| self.initial_value(ty))) {
+        if let Some(value) = value {
             self.emit(Core::Store, Type::VOID, &[address, value]);
+        } else if self.options.zero_initialize && self.can_be_zero(ty) {
+            self.fill_with_zeros(&[address], StorageClass::Function, ty);
         }
     }
 

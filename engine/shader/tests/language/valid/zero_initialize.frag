@@ -1,6 +1,6 @@
 // A large array costs no large code.
 // options: zero-initialize
-// has: OpConstantNull
+// has: OpLoopMerge
 // lacks: OpUndef
 // shorter than: 150
 #version 450
