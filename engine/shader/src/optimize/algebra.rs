@@ -3,10 +3,11 @@
 
 use spirv::{GlslStd450Op as Std, Op as Core};
 
+use super::Values;
 use super::builder::Builder;
 use super::effects::split_pointer;
 use super::usage::known_index;
-use crate::evaluate::scalar::{from_whole, truncate};
+use crate::evaluate::scalar::{from_whole, to_integer, truncate};
 use crate::ir::{Flags, Marks, Op, Type, Value, ValueKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +34,7 @@ impl Builder<'_> {
             (Core::CompositeExtract | Core::CompositeInsert | Core::CompositeConstruct | Core::VectorShuffle, _)
             | (Core::VectorExtractDynamic | Core::VectorInsertDynamic, _) => self.simplify_composite(op, ty, operands),
             (Core::Load, &[pointer]) => self.load_constant(pointer),
+            (Core::AccessChain, _) => self.hide_negative_indices(ty, operands, marks),
             (Core::Select, &[condition, a, b]) => self.simplify_select(ty, condition, a, b),
             (_, &[operand]) => self.simplify_unary(op, ty, operand),
             (_, &[a, b]) if ty.is_numeric() => self.simplify_binary(op, ty, a, b, marks),
@@ -166,6 +168,17 @@ impl Builder<'_> {
                 self.build(Core::Select, ty, &[positive, b, a])
             }
         })
+    }
+
+    /// An index that a run-time test guards may have become a negative constant, which SPIR-V forbids.
+    fn hide_negative_indices(&mut self, ty: Type, chain: &[Value], marks: Marks) -> Option<Value> {
+        let is_negative = |&index: &Value| {
+            self.bits(index).zip(self.ty(index).scalar()).is_some_and(|(bits, scalar)| to_integer(scalar, bits) < 0)
+        };
+        let (position, mut chain) = (chain.iter().position(is_negative)?, Values::from_slice(chain));
+        chain[position] =
+            self.share(Core::CopyObject.into(), self.ty(chain[position]), &[chain[position]], Marks::empty());
+        Some(self.build_marked(Core::AccessChain.into(), ty, &chain, marks))
     }
 
     /// A load, at known indices, from a global that keeps its initial value.

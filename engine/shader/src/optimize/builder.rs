@@ -100,7 +100,11 @@ impl<'a> Builder<'a> {
             ValueKind::Constant(constant) => constants.is_known(constant),
             kind => matches!(kind, ValueKind::Literal(_)),
         };
-        let folded = operands.iter().all(is_known).then(|| evaluate::fold(constants, types, op, ty, operands));
+        // A shader may store 8- and 16-bit numbers on a device that can have no constants of them.
+        let narrows = matches!(op, Op::Core(Core::FConvert | Core::SConvert | Core::UConvert))
+            && ty.scalar().is_some_and(|it| it.size() < 4);
+        let folded =
+            (!narrows && operands.iter().all(is_known)).then(|| evaluate::fold(constants, types, op, ty, operands));
         let simpler = folded.flatten().map(Value::from).or_else(|| self.simplify(op, ty, operands, marks));
         simpler.unwrap_or_else(|| self.share(op, ty, operands, marks))
     }
