@@ -8,8 +8,10 @@ const int MAX_LOCAL_MAPS = 24;
 
 layout(set = 0, binding = 6) uniform Shadows {
     // From the world to a map's texture coordinates and depth.
-    mat4 cascade_matrices[MAX_CASCADES];
+    mat4 first_cascade;
     mat4 local_matrices[MAX_LOCAL_MAPS];
+    // A cascade's texture coordinates are the first one's times Z, plus XY. All have the same depths.
+    mat4 cascade_placements;
     // The view depth at which each cascade ends, and the width of its texels.
     vec4 cascade_ends;
     vec4 cascade_texels;
@@ -67,9 +69,15 @@ int cascade_at(float depth) {
 }
 
 float sun_shadow(Receiver receiver, float depth) {
+    // Selecting by multiplication, as indexing by a value that differs between pixels is slow on some drivers.
     int last = max(shadows.cascade_count - 1, 0);
     int cascade = min(cascade_at(depth), last);
-    float lit = filtered_shadow(sun_shadow_maps, cascade, shadows.cascade_matrices[cascade], receiver, shadows.cascade_texels[cascade]);
+    vec4 chosen = vec4(equal(ivec4(cascade), ivec4(0, 1, 2, 3)));
+    vec3 placement = (shadows.cascade_placements * chosen).xyz;
+    mat4 matrix = shadows.first_cascade;
+    for (int column = 0; column < 4; column++) matrix[column].xy *= placement.z;
+    matrix[3].xy += placement.xy;
+    float lit = filtered_shadow(sun_shadow_maps, cascade, matrix, receiver, dot(shadows.cascade_texels, chosen));
     float end = shadows.cascade_ends[last];
     return shadows.cascade_count == 0 ? 1.0 : mix(lit, 1.0, saturate((depth - 0.9 * end) / (0.1 * end)));
 }

@@ -73,7 +73,19 @@ impl Draws {
                 self.add(index, scene.objects.is_mirrored(self.objects[instance]), instance);
             }
         }
+        if self.pass != Some(MeshPass::Shadow) {
+            self.sort_near_to_far(scene, view);
+        }
         self.see_through.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.2.cmp(&b.2)));
+    }
+
+    /// So that less is shaded and then covered. Going by far ends puts floors and backdrops last, and within each
+    /// doubling of distance draws keep the order that changes the least state.
+    fn sort_near_to_far(&mut self, scene: &Resident, view: &View) {
+        self.draws.sort_unstable_by_key(|draw| {
+            let bounds = scene.objects.bounds(self.objects[draw.instances.start as usize]);
+            ((view.depth_of(bounds.center()) + bounds.radius()).log2() as i32, draw.instances.start)
+        });
     }
 
     fn add(&mut self, batch: usize, mirrored: bool, instance: usize) {

@@ -108,10 +108,10 @@ pub(super) fn ember() -> Material {
         let uv = Vec2::new(x as f32, y as f32) / 256.0;
         let heat = ramp(0.16, 0.0, (layered(uv, 9, 4) - 0.5).abs());
         let color =
-            Vec3::new(0.08 + 0.92 * heat, 0.01 + 0.36 * heat.powi(2), 0.04 * heat.powi(6)) * (0.15 + 0.85 * heat);
+            Vec3::new(0.08 + 0.92 * heat, 0.002 + 0.5 * heat.powi(3), 0.03 * heat.powi(6)) * (0.15 + 0.85 * heat);
         (color.powf(1.0 / 2.2).extend(1.0) * 255.0).to_array().map(|value| value as u8)
     });
-    let crust = Material::dielectric(Vec3::splat(0.01), 0.7).with(|material| material.emissive = Vec3::splat(12.0));
+    let crust = Material::dielectric(Vec3::splat(0.01), 0.7).with(|material| material.emissive = Vec3::splat(9.0));
     crust.with_texture(TextureSlot::Emissive, fire)
 }
 

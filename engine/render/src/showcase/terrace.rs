@@ -88,7 +88,7 @@ fn add_hills(scene: &mut Scene) {
         let ridges = 1.0 - (2.0 * layered(at / 900.0 + 0.37, 7, 5) - 1.0).abs();
         FOOT + ridges.powi(3) * 40.0 * ramp(25.0, 330.0, at.length()) * ramp(450.0, 380.0, at.length())
     };
-    let hills = Geometry::parametric([256, 40], |uv| {
+    let hills = Geometry::parametric([192, 32], |uv| {
         let at = Vec2::from_angle(-uv.x * TAU) * (20.0 + 430.0 * uv.y.powf(1.3));
         let slope = Vec2::new(height(at + Vec2::X), height(at + Vec2::Y)) - height(at);
         (Vec3::new(at.x, height(at), at.y), Vec3::new(-slope.x, 1.0, -slope.y))

@@ -27,6 +27,12 @@ fn a_shadow_s_edge_is_where_the_ray_past_its_caster_lands() {
 
         studio.scene.set_transform(caster, facing_camera([-2.7, 0.0, 1.0]));
         assert_near(studio.picture().width_at(0.0), 1.2, PIXEL);
+
+        // With several pixels to a texel, the edge is still a smooth ramp and not a staircase.
+        studio.settings.shadow_size = 128;
+        let picture = studio.picture();
+        let ramp = [-2.0, -1.0, 0.0, 1.0, 2.0].map(|step| picture.at(-0.2 + step * PIXEL, 0.0).x);
+        assert!(ramp.is_sorted_by(|a, b| b - a > 0.03 && b - a < 0.2), "{ramp:?}");
     });
 }
 

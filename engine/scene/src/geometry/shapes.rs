@@ -131,7 +131,10 @@ impl Patches {
         for (x, y) in grid() {
             let position = |x, y| self.positions[at(x, y) as usize];
             let normal = self.normals[at(x, y) as usize];
-            let along = position((x + 1).min(columns), y) - position(x.saturating_sub(1), y);
+            let closed = position(0, y).distance(position(columns, y)) < position(0, y).distance(position(1, y)) * 1e-2;
+            let before = if x == 0 && closed { columns - 1 } else { x.saturating_sub(1) };
+            let after = if x == columns && closed { 1 } else { (x + 1).min(columns) };
+            let along = position(after, y) - position(before, y);
             let down = position(x, (y + 1).min(rows)) - position(x, y.saturating_sub(1));
             // At a pole a row has no length, and only the direction down the sheet is left to go by.
             let tangent = if along.length() > down.length() * 1e-4 { along } else { normal.cross(down) };

@@ -26,8 +26,9 @@ shader_struct! {
     /// See `mesh/shadows.glsl`.
     #[derive(Default)]
     struct ShadowsBlock {
-        cascade_matrices: [Mat4; MAX_CASCADES],
+        first_cascade: Mat4,
         local_matrices: [Mat4; MAX_LOCAL_MAPS],
+        cascade_placements: [Vec4; MAX_CASCADES],
         cascade_ends: Vec4,
         cascade_texels: Vec4,
         cascade_count: i32,
@@ -91,13 +92,18 @@ impl Shadows {
             (self.sun.state, self.local.state) = (None, None);
         }
         let sun_maps = Target::new("sun shadows", DEPTH, [size; 2]);
-        let sun_maps = self.sun.draw(context, &mut self.draws, scene, sun_maps, &mut block.cascade_matrices)?;
+        let mut matrices = [Mat4::IDENTITY; MAX_CASCADES];
+        let sun_maps = self.sun.draw(context, &mut self.draws, scene, sun_maps, &mut matrices)?;
+        block.first_cascade = matrices[0];
+        block.cascade_placements = matrices.map(|matrix| {
+            let scale = matrix.row(0).truncate().length() / matrices[0].row(0).truncate().length();
+            (matrix.w_axis - matrices[0].w_axis * scale).with_z(scale)
+        });
         let local_maps = Target::new("local shadows", DEPTH, [size / 2; 2]);
         let local_maps = self.local.draw(context, &mut self.draws, scene, local_maps, &mut block.local_matrices)?;
 
-        let filter =
-            if context.device.capabilities().format(DEPTH).filtered { Filter::Linear } else { Filter::Nearest };
-        let sampler = SamplerDescription::LINEAR.filters(filter, filter, None).wrap(Wrap::Clamp);
+        // Comparisons can be blended even where the format itself cannot be filtered.
+        let sampler = SamplerDescription::LINEAR.filters(Filter::Linear, Filter::Linear, None).wrap(Wrap::Clamp);
         let sampler = context.device.sampler(&sampler.compare(Compare::GreaterOrEqual))?;
         Ok([
             ("shadows", context.device.transient(&block)?.into()),
