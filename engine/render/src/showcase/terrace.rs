@@ -33,7 +33,7 @@ fn add_arcade(scene: &mut Scene) {
     let piers = || bays().map(|bay| bay - 0.5).chain([BAYS as f32 / 2.0]).map(on_arcade);
     let shaft =
         [[0.27, 2.58], [0.25, 2.48], [0.17, 2.36], [0.19, 2.33], [0.155, 2.3], [0.19, 0.36], [0.25, 0.3], [0.26, 0.2]];
-    add_copies(scene, Geometry::lathe(&shaft.map(Vec2::from)), stone, piers());
+    add_copies(scene, Geometry::lathe(16, &shaft.map(Vec2::from)), stone, piers());
 
     let block = |center: [f32; 3], size: [f32; 3]| {
         Affine3A::from_translation(center.into()) * Affine3A::from_scale(size.into())
@@ -96,5 +96,5 @@ fn add_hills(scene: &mut Scene) {
     let earth = scene.add_material(Material::dielectric(Vec3::new(0.42, 0.24, 0.13), 1.0));
     scene.add_object(hills, earth, Transform::IDENTITY);
     let rock = outline(&[[0.0, -0.02], [11.0, -0.02], [13.0, -0.6], [15.0, -6.0], [24.0, FOOT]], 1);
-    scene.add_object(Geometry::lathe(&rock), earth, Transform::IDENTITY);
+    scene.add_object(Geometry::lathe(32, &rock), earth, Transform::IDENTITY);
 }

@@ -22,7 +22,7 @@ fn add_armillary(scene: &mut Scene, channels: &mut Vec<Channel>) {
     let brass = scene.add_material(Material::metal(GOLD, 0.28).with(|material| material.anisotropy = 0.5));
     let stem =
         [[0.0, 0.92], [0.07, 0.88], [0.05, 0.78], [0.13, 0.66], [0.07, 0.54], [0.16, 0.42], [0.42, 0.35], [0.46, 0.3]];
-    scene.add_object(Geometry::lathe(&outline(&stem, 3)), brass, Transform::IDENTITY);
+    scene.add_object(Geometry::lathe(20, &outline(&stem, 3)), brass, Transform::IDENTITY);
 
     // Each ring turns inside the one before, about an axis at right angles to that one's.
     let mut parent = scene.add_node(Node::new(Transform::at(EMBER)));
@@ -38,7 +38,7 @@ fn add_armillary(scene: &mut Scene, channels: &mut Vec<Channel>) {
             [-0.02, -0.055],
             [-0.02, 0.055],
         ];
-        let band = Geometry::lathe(&section.map(|[out, up]| Vec2::new(radius + out, up)));
+        let band = Geometry::lathe(56, &section.map(|[out, up]| Vec2::new(radius + out, up)));
         let mesh = scene.add_mesh(Mesh::new(band, brass));
         let upright = if index == 0 { Quat::from_rotation_x(FRAC_PI_2) } else { Quat::from_rotation_y(FRAC_PI_2) };
         let pose = move |turn: f32| upright * Quat::from_rotation_z(start + speed * turn);
@@ -73,7 +73,7 @@ fn add_ember(scene: &mut Scene, channels: &mut Vec<Channel>) {
 fn add_pots(scene: &mut Scene) {
     let marble = scene.add_material(materials::marble());
     let steps = [[0.0, 0.3], [1.08, 0.3], [1.1, 0.28], [1.1, 0.15], [1.48, 0.15], [1.5, 0.13], [1.5, 0.0]];
-    scene.add_object(Geometry::lathe(&steps.map(Vec2::from)), marble, Transform::IDENTITY);
+    scene.add_object(Geometry::lathe(56, &steps.map(Vec2::from)), marble, Transform::IDENTITY);
 
     let amphora = [
         [0.07, 0.9],
@@ -91,7 +91,7 @@ fn add_pots(scene: &mut Scene) {
         [[0.02, 0.8], [0.04, 0.9], [0.065, 0.9], [0.04, 0.78], [0.06, 0.52], [0.23, 0.33], [0.24, 0.13], [0.12, 0.0]];
     let bowl =
         [[0.0, 0.07], [0.2, 0.11], [0.35, 0.27], [0.385, 0.29], [0.36, 0.2], [0.22, 0.07], [0.13, 0.03], [0.14, 0.0]];
-    let pot = |points: &[[f32; 2]]| (Geometry::lathe(&outline(points, 4)), 0.0);
+    let pot = |points: &[[f32; 2]]| (Geometry::lathe(32, &outline(points, 3)), 0.0);
     let lustre = Material::metal(Vec3::new(0.62, 0.6, 0.65), 0.18)
         .with(|it| (it.iridescence, it.iridescence_ior, it.iridescence_thickness) = (1.0, 1.7, [430.0; 2]));
     let copper = Material::metal(Vec3::new(0.95, 0.56, 0.42), 0.25).with(|material| material.anisotropy = 0.7);
@@ -117,7 +117,7 @@ fn add_pots(scene: &mut Scene) {
             [0.38, 0.03],
             [0.38, 0.0],
         ];
-        scene.add_object(Geometry::lathe(&plinth.map(Vec2::from)), marble, Transform::at(Vec3::new(x, 0.0, z)));
+        scene.add_object(Geometry::lathe(32, &plinth.map(Vec2::from)), marble, Transform::at(Vec3::new(x, 0.0, z)));
         let material = scene.add_material(material);
         scene.add_object(geometry, material, Transform::at(Vec3::new(x, height + lift, z)));
     }

@@ -48,7 +48,7 @@ impl Geometry {
 
     /// A sphere with its poles on the Y axis.
     pub fn sphere(radius: f32) -> Self {
-        Self::parametric([64, 32], |uv| {
+        Self::parametric([48, 24], |uv| {
             let normal = around_y(uv.x) * (uv.y * PI).sin() + Vec3::Y * (uv.y * PI).cos();
             (normal * radius, normal)
         })
@@ -65,12 +65,12 @@ impl Geometry {
     /// A closed cylinder around the Y axis.
     pub fn cylinder(radius: f32, height: f32) -> Self {
         let top = height / 2.0;
-        Self::lathe(&[Vec2::new(0.0, top), Vec2::new(radius, top), Vec2::new(radius, -top), Vec2::new(0.0, -top)])
+        Self::lathe(48, &[Vec2::new(0.0, top), Vec2::new(radius, top), Vec2::new(radius, -top), Vec2::new(0.0, -top)])
     }
 
-    /// An outline of (radius, height) points, from top to bottom, turned around the Y axis. Corners of more than
-    /// 40 degrees stay sharp.
-    pub fn lathe(outline: &[Vec2]) -> Self {
+    /// An outline of (radius, height) points, from top to bottom, turned around the Y axis in this many steps.
+    /// Corners of more than 40 degrees stay sharp.
+    pub fn lathe(sides: u32, outline: &[Vec2]) -> Self {
         let normals: Vec<Vec2> =
             outline.windows(2).map(|ends| (ends[1] - ends[0]).perp().normalize_or_zero()).collect();
         let length: f32 = outline.windows(2).map(|ends| ends[0].distance(ends[1])).sum();
@@ -81,7 +81,7 @@ impl Geometry {
                 _ => normal,
             });
             let span = ends[0].distance(ends[1]) / length.max(f32::MIN_POSITIVE);
-            patches.add([64, 1], |grid| {
+            patches.add([sides.max(3), 1], |grid| {
                 let turned =
                     |pair: &[Vec2]| around_y(grid.x) * pair[grid.y as usize].x + Vec3::Y * pair[grid.y as usize].y;
                 (turned(ends), turned(&smoothed), Vec2::new(grid.x, travelled + span * grid.y))
