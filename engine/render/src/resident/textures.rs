@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use glam::UVec4;
 use vulkiln_device::{
     Device, Filter, Format, GpuKind, Result, Sampler, SamplerDescription, Texture, TextureDescription, Wrap,
 };
@@ -44,16 +45,18 @@ pub(crate) fn shrink_factor(device: &Device, [width, height]: [u32; 2]) -> u32 {
     width.max(height).div_ceil(device.capabilities().limits.texture_size)
 }
 
+/// The indices of the pixels that make up one pixel of the shrunk picture.
+pub(crate) fn shrink_sources([width, height]: [u32; 2], factor: u32, x: u32, y: u32) -> impl Iterator<Item = usize> {
+    let span = move |at: u32, size: u32| (at * factor..(at + 1) * factor).map(move |at| at.min(size - 1) as usize);
+    span(y, height).flat_map(move |row| span(x, width).map(move |column| row * width as usize + column))
+}
+
 fn shrink(image: &Image, factor: u32) -> Image {
     let ([width, height], pixels) = (image.size(), image.pixels().as_chunks::<4>().0);
     Image::from_fn(width / factor, height / factor, |x, y| {
-        let source = |index: u32| {
-            (y * factor + index / factor).min(height - 1) * width + (x * factor + index % factor).min(width - 1)
-        };
-        let sum = |channel: usize| {
-            (0..factor * factor).map(|index| u32::from(pixels[source(index) as usize][channel])).sum::<u32>()
-        };
-        std::array::from_fn(|channel| (sum(channel) / (factor * factor)) as u8)
+        let sources = shrink_sources(image.size(), factor, x, y);
+        let sum: UVec4 = sources.map(|index| UVec4::from(pixels[index].map(u32::from))).sum();
+        (sum / (factor * factor)).to_array().map(|channel| channel as u8)
     })
 }
 
@@ -70,4 +73,15 @@ fn sampler(sampler: scene::Sampler, gpu: GpuKind) -> SamplerDescription {
     // Anisotropic filtering is next to free in hardware and very slow without. It would blur a nearest filter.
     let anisotropy = if gpu != GpuKind::Software && filters == [Filter::Linear; 3] { 16 } else { 1 };
     SamplerDescription::LINEAR.filters(filters[0], filters[1], Some(filters[2])).wrap_uv(u, v).anisotropy(anisotropy)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_picture_too_wide_for_the_gpu_is_averaged_down() {
+        let shrunk = shrink(&Image::from_fn(4, 1, |x, _| [x as u8 * 10, 0, 0, 255]), 2);
+        assert_eq!((shrunk.size(), shrunk.pixels()), ([2, 1], &[5, 0, 0, 255, 25, 0, 0, 255][..]));
+    }
 }

@@ -111,7 +111,7 @@ pub(super) fn ember() -> Material {
             Vec3::new(0.08 + 0.92 * heat, 0.002 + 0.5 * heat.powi(3), 0.03 * heat.powi(6)) * (0.15 + 0.85 * heat);
         (color.powf(1.0 / 2.2).extend(1.0) * 255.0).to_array().map(|value| value as u8)
     });
-    let crust = Material::dielectric(Vec3::splat(0.01), 0.7).with(|material| material.emissive = Vec3::splat(9.0));
+    let crust = Material::dielectric(Vec3::splat(0.01), 0.7).with(|material| material.emissive = Vec3::splat(13.0));
     crust.with_texture(TextureSlot::Emissive, fire)
 }
 

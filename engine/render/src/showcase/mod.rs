@@ -32,10 +32,10 @@ pub fn showcase() -> Showcase {
     wares::add(&mut scene, &mut channels);
     scene.add_animation(Animation::new("evening", channels));
 
-    let sun = Light::directional(4.0).with_color(Vec3::new(1.0, 0.8, 0.56));
+    let sun = Light::directional(6.0).with_color(Vec3::new(1.0, 0.8, 0.56));
     scene.add_light(sun, Transform::at(Vec3::new(-0.8, 0.42, 0.42)).looking_at(Vec3::ZERO));
     let mut sky = Sky::default();
-    (sky.clouds, sky.intensity, sky.ground) = (0.5, 0.95, Vec3::new(0.4, 0.27, 0.18));
+    (sky.clouds, sky.intensity, sky.ground) = (0.5, 1.0, Vec3::new(0.4, 0.27, 0.18));
     scene.environment = Environment::Sky(sky);
     let mut fog = Fog::new(0.003, 0.05);
     fog.color = Vec3::new(1.0, 0.97, 1.0);

@@ -5,6 +5,8 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec2, Vec3};
 use vulkiln_scene::Panorama;
 
+use crate::resident::shrink_sources;
+
 /// The greatest value that is stored. Half floats and the shared-exponent format end a little above it.
 const GREATEST: f32 = 60_000.0;
 
@@ -33,11 +35,13 @@ impl Packed {
             let (sine, cosine) = ((y as f32 + 0.5) / size[1] as f32 * PI).sin_cos();
             let mut row_lean = Vec3::ZERO;
             for (x, turn) in (0..).zip(&turns) {
-                let source = |index: u32| {
-                    (y * factor + index / factor).min(height - 1) * width + (x * factor + index % factor).min(width - 1)
+                let radiance = match factor {
+                    1 => pixels[texels.len()],
+                    _ => {
+                        shrink_sources([width, height], factor, x, y).map(|index| pixels[index]).sum::<Vec3>()
+                            / factor.pow(2) as f32
+                    }
                 };
-                let sum: Vec3 = (0..factor * factor).map(|index| pixels[source(index) as usize]).sum();
-                let radiance = sum / (factor * factor) as f32;
                 row_lean += (turn * sine).extend(cosine) * radiance.max_element();
                 texels.push(shared_exponent(radiance / scale));
             }
