@@ -65,7 +65,8 @@ vec3 sky_radiance(vec3 direction) {
 
         vec3 once = sunlight(height, rise) * (air * air_phase + 0.9 * dust * dust_phase);
         // Light scattered more than once comes from all around, mostly from the bright air higher up.
-        vec3 again = sunlight(height + 12.0, rise) * vec3(0.5, 0.72, 1.0) * (0.012 + 0.035 * saturate(rise)) * (air + dust);
+        vec3 again =
+            sunlight(height + 12.0, rise) * vec3(0.5, 0.72, 1.0) * (0.012 + 0.035 * saturate(rise)) * (air + dust);
         vec3 passed = exp(-extinction * (far - near));
         radiance += clear * (once + again) * (1.0 - passed) / max(extinction, 1e-9);
         clear *= passed;

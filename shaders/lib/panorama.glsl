@@ -18,7 +18,8 @@ vec3 panorama_direction(vec2 uv) {
 vec3 cube_direction(uint face, vec2 uv) {
     vec2 p = uv * 2.0 - 1.0;
     float side = (face & 1u) == 0u ? 1.0 : -1.0;
-    return face < 2u ? vec3(side, -p.y, -side * p.x) : face < 4u ? vec3(p.x, side, side * p.y) : vec3(side * p.x, -p.y, side);
+    return face < 2u ? vec3(side, -p.y, -side * p.x) : face < 4u ? vec3(p.x, side, side * p.y)
+        : vec3(side * p.x, -p.y, side);
 }
 
 // Smooth surfaces get more of the mips, as the eye tells them apart better.

@@ -19,6 +19,7 @@ void main() {
     if (material_base_color().a < material.alpha_cutoff) discard;
 #endif
 #ifdef MOTION
-    motion = previous_clip.w > 0.0 ? uv_from_clip(previous_clip) - (gl_FragCoord.xy / view.size - view.jitter) : vec2(2.0);
+    motion =
+        previous_clip.w > 0.0 ? uv_from_clip(previous_clip) - (gl_FragCoord.xy / view.size - view.jitter) : vec2(2.0);
 #endif
 }

@@ -146,7 +146,8 @@ vec3 reflect_light(Lobes lobes, vec3 l) {
 #ifdef ANISOTROPY
     mat3 frame = lobes.stretch_frame;
     vec2 alphas = vec2(mix(alpha, 1.0, square(lobes.anisotropy)), alpha);
-    float lobe = ggx_anisotropic(vec3((lobes.view * frame).xy, lobes.nv), vec3((l * frame).xy, nl), vec3((h * frame).xy, max(nh, 1e-4)), alphas);
+    float lobe = ggx_anisotropic(vec3((lobes.view * frame).xy, lobes.nv), vec3((l * frame).xy, nl),
+        vec3((h * frame).xy, max(nh, 1e-4)), alphas);
 #else
     float lobe = ggx_distribution(nh, alpha) * ggx_visibility(lobes.nv, nl, alpha);
 #endif
@@ -186,7 +187,8 @@ float specular_occlusion(float nv, float occlusion, float roughness) {
 
 // Occluders are lit too, and pass some of it on (Jimenez et al. 2016).
 vec3 with_bounces(float occlusion, vec3 albedo) {
-    vec3 cubic = ((2.0404 * albedo - 0.3324) * occlusion + 0.6417 - 4.7951 * albedo) * occlusion + 2.7552 * albedo + 0.6903;
+    vec3 cubic =
+        ((2.0404 * albedo - 0.3324) * occlusion + 0.6417 - 4.7951 * albedo) * occlusion + 2.7552 * albedo + 0.6903;
     return clamp(cubic * occlusion, occlusion, 1.0);
 }
 

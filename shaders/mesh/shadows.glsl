@@ -42,7 +42,8 @@ float filtered_shadow(sampler2DArrayShadow maps, int layer, mat4 matrix, Receive
     vec2 slope = -plane.xy * plane.z / max(plane.z * plane.z, 1e-20);
 
     // Depth is reversed, so bias is added. It is capped at a few texels, for planes seen edge on by the light.
-    vec3 depth_gradient = (vec3(matrix[0].z, matrix[1].z, matrix[2].z) - center.z * vec3(matrix[0].w, matrix[1].w, matrix[2].w));
+    vec3 depth_gradient =
+        (vec3(matrix[0].z, matrix[1].z, matrix[2].z) - center.z * vec3(matrix[0].w, matrix[1].w, matrix[2].w));
     float texel_depth = length(depth_gradient) / projected.w * texel_width;
 
     float size = float(textureSize(maps, 0).x);
@@ -56,7 +57,8 @@ float filtered_shadow(sampler2DArrayShadow maps, int layer, mat4 matrix, Receive
         for (int x = 0; x < 3; x++) {
             vec2 uv = (corner + vec2(offsets[x].x, offsets[y].y)) / size;
             float bias = clamp(dot(uv - center.xy, slope), 0.0, 12.0 * texel_depth) + 0.5 * texel_depth;
-            lit += weights[x].x * weights[y].y * textureGrad(maps, vec4(uv, layer, center.z + bias), vec2(0.0), vec2(0.0));
+            lit += weights[x].x * weights[y].y
+                * textureGrad(maps, vec4(uv, layer, center.z + bias), vec2(0.0), vec2(0.0));
         }
     }
     return lit / 144.0;
@@ -89,5 +91,6 @@ float local_shadow(Receiver receiver, vec3 offset, int layer, int maps, float te
         int axis = size.x >= max3(size) ? 0 : size.y >= size.z ? 1 : 2;
         layer += 2 * axis + int(offset[axis] < 0.0);
     }
-    return filtered_shadow(local_shadow_maps, layer, shadows.local_matrices[layer], receiver, texel_slope * length(offset));
+    float texel_width = texel_slope * length(offset);
+    return filtered_shadow(local_shadow_maps, layer, shadows.local_matrices[layer], receiver, texel_width);
 }

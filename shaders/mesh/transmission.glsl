@@ -9,7 +9,8 @@ vec3 refracted(Lobes lobes, vec3 position, float ior, float thickness) {
     float blur = square(lobes.transmitted_roughness) * view.size.y;
     vec4 seen = textureLod(opaque_color, uv_from_clip(vec4(clip.xyz, max(clip.w, 1e-6))), log2(1.0 + blur));
     // Where the background is left transparent, glass still shows the environment.
-    return seen.rgb + (1.0 - seen.a) * environment_radiance(thickness > 0.0 ? direction : -lobes.view, lobes.transmitted_roughness);
+    vec3 onward = thickness > 0.0 ? direction : -lobes.view;
+    return seen.rgb + (1.0 - seen.a) * environment_radiance(onward, lobes.transmitted_roughness);
 }
 
 vec3 transmit_scene(Lobes lobes, vec3 position, float thickness) {

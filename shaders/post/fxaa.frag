@@ -39,7 +39,8 @@ vec2 shift_across_edge() {
     float range = max(high.x, high.y) - min(low.x, low.y);
     if (range < max(0.04, 0.1 * max(high.x, high.y))) return vec2(0.0);
 
-    vec4 corners = vec4(brightness(vec2(-1.0)), brightness(vec2(1.0, -1.0)), brightness(vec2(-1.0, 1.0)), brightness(vec2(1.0)));
+    vec4 corners =
+        vec4(brightness(vec2(-1.0)), brightness(vec2(1.0, -1.0)), brightness(vec2(-1.0, 1.0)), brightness(vec2(1.0)));
     vec2 bend = 2.0 * abs(before + after - 2.0 * center)
         + abs(corners.xx + corners.yz - 2.0 * before.yx) + abs(corners.zy + corners.ww - 2.0 * after.yx);
     vec2 across = bend.x > bend.y ? vec2(1.0, 0.0) : vec2(0.0, 1.0);

@@ -36,7 +36,8 @@ float horizon(ivec2 pixel, vec3 center, vec3 v, vec2 direction, float flat_cosin
         ivec2 other = pixel + ivec2(round(direction * pixels));
         vec3 offset = position_at(other) - center;
         float distance = length(offset);
-        float weight = other == clamp(other, ivec2(0), ivec2(view.size) - 1) ? saturate(2.5 - 2.0 * distance / reach) : 0.0;
+        float weight =
+            other == clamp(other, ivec2(0), ivec2(view.size) - 1) ? saturate(2.5 - 2.0 * distance / reach) : 0.0;
         // Samples snap to pixels, off the slice; the margin keeps a plane from occluding itself.
         highest = max(highest, mix(flat_cosine, dot(offset, v) / distance - 0.5 / pixels, weight));
     }
@@ -54,7 +55,8 @@ void main() {
     if (texelFetch(depth_buffer, pixel, 0).r == 0.0) return;
 
     vec3 v = view.orthographic ? vec3(0.0, 0.0, -1.0) : -normalize(center);
-    vec3 normal = safe_normalize(cross(along_surface(pixel, ivec2(0, 1), center), along_surface(pixel, ivec2(1, 0), center)));
+    vec3 normal =
+        safe_normalize(cross(along_surface(pixel, ivec2(0, 1), center), along_surface(pixel, ivec2(1, 0), center)));
     float reach = 2.0 * RADIUS * view.half_extent.y * (view.orthographic ? 1.0 : center.z);
 
     // Each block of four by four takes every turn and distance once, and the blur averages such a block.

@@ -7,7 +7,8 @@ layout(set = 0, binding = 0) uniform sampler2D source;
 layout(location = 0) out vec2 result;
 
 vec2 fetch(int offset) {
-    return texelFetch(source, clamp(ivec2(gl_FragCoord.xy) + axis * offset, ivec2(0), textureSize(source, 0) - 1), 0).rg;
+    ivec2 texel = clamp(ivec2(gl_FragCoord.xy) + axis * offset, ivec2(0), textureSize(source, 0) - 1);
+    return texelFetch(source, texel, 0).rg;
 }
 
 void main() {
