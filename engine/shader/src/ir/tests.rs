@@ -33,7 +33,7 @@ fn holds(line: &str, ir: &str) -> Option<bool> {
         let firsts: Option<Vec<usize>> = wanted.split(", ").map(|wanted| lines_with(wanted).next()).collect();
         return Some(firsts.is_some_and(|firsts| firsts.is_sorted()));
     }
-    Some(lines_with(wanted).count() == kind.strip_suffix(" times")?.parse().ok()?)
+    Some(lines_with(wanted).count() == kind.strip_suffix(" times")?.parse::<usize>().ok()?)
 }
 
 #[test]

@@ -75,7 +75,7 @@ impl Case {
         let count = |wanted: &str| text.lines().filter(|line| line.contains(wanted)).count();
         let is_counted = |statement: &str| {
             let (number, wanted) = statement.split_once(' ').unwrap();
-            count(wanted) == number.parse().unwrap()
+            count(wanted) == number.parse::<usize>().unwrap()
         };
         let is_nonuniform = |opcode: &str| {
             let decorated = |line: &str| {
