@@ -74,6 +74,11 @@ impl Constants {
         self.entries[constant].known
     }
 
+    /// The constant that an operand is, if the compiler knows its whole value.
+    pub fn known(&self, value: Value) -> Option<Constant> {
+        value.constant().filter(|&constant| self.is_known(constant))
+    }
+
     pub fn operands(&self, list: List) -> &[Value] {
         &self.operands[list.range()]
     }

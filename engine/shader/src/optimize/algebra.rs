@@ -45,7 +45,7 @@ impl Builder<'_> {
     /// What every component of a known constant is.
     fn special(&self, value: Value) -> Special {
         let constants = &self.module.constants;
-        let Some(constant) = value.constant().filter(|&it| constants.is_known(it)) else { return Special::Other };
+        let Some(constant) = constants.known(value) else { return Special::Other };
         let (Some(scalar), mut bits) = (constants.ty(constant).scalar(), [0; 16]) else { return Special::Other };
         let count = constants.components(constant, &mut bits);
         match bits[0] {
@@ -129,9 +129,7 @@ impl Builder<'_> {
 
     /// `(x + 1) + 2` and its kin, for integers.
     fn merge_constants(&mut self, op: Core, ty: Type, a: Value, b: Value) -> Option<Value> {
-        let is_known = |value: Value| {
-            value.constant().is_some_and(|it| self.module.constants.is_known(it)) && self.ty(value) == ty
-        };
+        let is_known = |value: Value| self.module.constants.known(value).is_some() && self.ty(value) == ty;
         let (inner, outer) = if is_known(b) { (a, b) } else { (b, a) };
         let &[value, constant] = self.made_by(inner, op)? else { return None };
         if !is_known(outer) || !is_known(constant) {

@@ -200,9 +200,7 @@ impl Builder<'_> {
             .iter()
             .filter_map(|it| if let Source::Scalar(scalar) = *it { Some(scalar) } else { None })
             .collect();
-        let is_constant = |scalar: &Value| {
-            scalar.constant().is_some_and(|it| self.module.constants.is_known(it)) || self.is_undefined(*scalar)
-        };
+        let is_constant = |scalar: &Value| self.module.constants.known(*scalar).is_some() || self.is_undefined(*scalar);
         if !scalars.iter().all(is_constant) {
             return self.construct(ty, sources);
         }

@@ -26,13 +26,6 @@ pub(super) struct Breakable {
     continues: Option<Edges>,
 }
 
-fn end_of(frame: &Frame<'_>, mut marker: usize) -> usize {
-    while frame.at(marker).op != Op::End {
-        marker = frame.next_marker(marker);
-    }
-    marker
-}
-
 impl<'a> Rewriter<'a> {
     /// Writes the jump that a region ended with.
     pub fn finish(&mut self, frame: &Frame<'_>, exit: Exit) {
@@ -137,8 +130,11 @@ impl<'a> Rewriter<'a> {
         }
         let mut last = end + 1;
         while !frame.at(last).op.is_terminator() {
-            last = if matches!(frame.at(last).op, Op::If | Op::Loop | Op::Switch) { end_of(frame, last) } else { last }
-                + 1;
+            last = if matches!(frame.at(last).op, Op::If | Op::Loop | Op::Switch) {
+                frame.usage.end_of(frame.source, last)
+            } else {
+                last
+            } + 1;
         }
         matches!(frame.at(last).op, Op::Return | Op::Core(Core::Unreachable)).then_some(last)
     }
@@ -274,7 +270,7 @@ impl<'a> Rewriter<'a> {
     }
 
     pub fn switch(&mut self, frame: &mut Frame<'a>, index: usize) -> Next {
-        let (source, end) = (frame.source, end_of(frame, index));
+        let (source, end) = (frame.source, frame.usage.end_of(frame.source, index));
         let (selector, control) = (frame.map(frame.operands(index)[0]), frame.operands(index)[1]);
         let cases: Vec<usize> =
             std::iter::successors(Some(index + 1), |&case| Some(frame.next_marker(case)).filter(|&next| next != end))
@@ -402,7 +398,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn is_worth_unrolling(&self, frame: &Frame<'_>, index: usize, control: LoopControl) -> bool {
-        let end = end_of(frame, index);
+        let end = frame.usage.end_of(frame.source, index);
         let budget = match control {
             _ if control.contains(LoopControl::DONT_UNROLL) => return false,
             _ if control.contains(LoopControl::UNROLL) => REQUESTED_COST,

@@ -55,11 +55,11 @@ pub(super) fn effect(module: &Module, function: &Function, op: Op, ty: Type, ope
 }
 
 fn has_known_indices(module: &Module, chain: &[Value]) -> bool {
-    chain[1..].iter().all(|index| index.constant().is_some_and(|it| module.constants.is_known(it)))
+    chain[1..].iter().all(|index| module.constants.known(*index).is_some())
 }
 
 fn is_safe_divisor(module: &Module, divisor: Value) -> bool {
-    let Some(constant) = divisor.constant().filter(|&it| module.constants.is_known(it)) else { return false };
+    let Some(constant) = module.constants.known(divisor) else { return false };
     let mut bits = [0; 16];
     let count = module.constants.components(constant, &mut bits);
     module
@@ -106,11 +106,7 @@ fn load_effect(module: &Module, function: &Function, ty: Type, operands: &[Value
     let is_always_there = !(global.is_resource() && module.types.as_array(global.ty).is_some());
     match () {
         _ if !is_immutable => Effect::Reads,
-        _ if is_always_there
-            && indices.iter().all(|index| index.constant().is_some_and(|it| module.constants.is_known(it))) =>
-        {
-            Effect::None
-        }
+        _ if is_always_there && indices.iter().all(|index| module.constants.known(*index).is_some()) => Effect::None,
         _ => Effect::Anchored,
     }
 }

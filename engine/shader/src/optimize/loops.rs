@@ -46,19 +46,13 @@ impl LoopAnalysis<'_> {
 
     fn varies(&self, test: Option<usize>) -> bool {
         let (last, mut loops_end, mut switches_end) = (self.continuing() - 1, 0, 0);
-        let end_of = |mut index: usize| {
-            while self.instructions()[index].op != Op::End {
-                index = self.usage.next_marker[InstructionId::new(index)] as usize;
-            }
-            index
-        };
         (self.start + 1..=last).any(|index| match self.instructions()[index].op {
             Op::Loop if index > loops_end => {
-                loops_end = end_of(index);
+                loops_end = self.usage.end_of(self.function, index);
                 false
             }
             Op::Switch if index > switches_end => {
-                switches_end = end_of(index);
+                switches_end = self.usage.end_of(self.function, index);
                 false
             }
             Op::Break => index > loops_end.max(switches_end) && Some(index) != test.map(|test| test + 3),

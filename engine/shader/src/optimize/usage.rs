@@ -50,6 +50,16 @@ pub(super) fn is_splittable(module: &Module, ty: Type) -> bool {
         && !(contents.specialized_array || contents.unsized_array || contents.opaque)
 }
 
+impl FunctionUsage {
+    /// The `End` of the construct that a marker belongs to.
+    pub fn end_of(&self, function: &Function, mut marker: usize) -> usize {
+        while function.instructions[InstructionId::new(marker)].op != Op::End {
+            marker = self.next_marker[InstructionId::new(marker)] as usize;
+        }
+        marker
+    }
+}
+
 impl VariableUsage {
     /// Whether the variable can become SSA values.
     pub fn is_promotable(self, module: &Module, ty: Type) -> bool {
