@@ -1,11 +1,16 @@
 //! A window's surface and swapchain. When to rebuild them is the device's decision.
 
+use std::ffi::c_void;
+use std::num::NonZeroU32;
+use std::ptr::NonNull;
 use std::sync::Arc;
 use std::time::Duration;
 
 use ash::khr;
 use ash::vk::{self, Handle};
-use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
+use raw_window_handle::{
+    HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle, XcbDisplayHandle, XcbWindowHandle,
+};
 use vulkiln_device::driver::*;
 use vulkiln_device::{Error, Format, Result};
 
@@ -18,7 +23,23 @@ impl<T: HasWindowHandle + HasDisplayHandle + Send + Sync> Window for T {}
 
 pub(crate) fn handles(window: &dyn Window) -> Result<(RawDisplayHandle, RawWindowHandle)> {
     let both = window.display_handle().and_then(|display| Ok((display.as_raw(), window.window_handle()?.as_raw())));
-    both.map_err(|error| Error::Unavailable(format!("the window cannot be drawn to: {error}")))
+    let both = both.map_err(|error| Error::Unavailable(format!("the window cannot be drawn to: {error}")))?;
+    Ok(through_xcb(both).unwrap_or(both))
+}
+
+/// An Xlib window as XCB knows it. Every driver for X11 has XCB surfaces, but SwiftShader has no Xlib ones.
+fn through_xcb(handles: (RawDisplayHandle, RawWindowHandle)) -> Option<(RawDisplayHandle, RawWindowHandle)> {
+    type GetConnection = unsafe extern "C" fn(*mut c_void) -> *mut c_void;
+    let (RawDisplayHandle::Xlib(display), RawWindowHandle::Xlib(window)) = handles else { return None };
+    // SAFETY: the system's library is trusted, the function has this signature, and the display is open. The connection
+    // belongs to the display, and so outlives the library.
+    let connection = unsafe {
+        let library = libloading::Library::new("libX11-xcb.so.1").ok()?;
+        library.get::<GetConnection>(b"XGetXCBConnection\0").ok()?(display.display?.as_ptr())
+    };
+    let display = XcbDisplayHandle::new(Some(NonNull::new(connection)?), display.screen);
+    let window = XcbWindowHandle::new(NonZeroU32::new(window.window.try_into().ok()?)?);
+    Some((display.into(), window.into()))
 }
 
 pub(crate) struct WindowSurface {
