@@ -12,7 +12,7 @@ use crate::{Buffer, BufferSlice, Device, Sampler, Texture, TextureView};
 ///
 /// Strings convert to it; a `const` spares even the hashing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Name(u64);
+pub struct Name(pub(crate) u64);
 
 impl Name {
     /// The name with this text.
@@ -103,6 +103,20 @@ impl Device {
     ) -> Bindings {
         let resources = resources.into_iter().map(|(name, resource)| (name.into(), resource)).collect();
         Bindings(self.bindings.insert(BindingsSlot { name: name.into(), resources, sets: Vec::new() }))
+    }
+
+    /// Provides a resource to every later pass, for shaders that use this name and are given nothing else under it.
+    /// It suits what a tool adds to others' shaders, such as a buffer for their messages.
+    pub fn set_fallback(&mut self, name: impl Into<Name>, resource: impl Into<Resource>) {
+        let name = name.into();
+        self.remove_fallback(name);
+        self.binder.fallbacks.push((name, resource.into()));
+    }
+
+    /// Undoes [`set_fallback`](Self::set_fallback).
+    pub fn remove_fallback(&mut self, name: impl Into<Name>) {
+        let name = name.into();
+        self.binder.fallbacks.retain(|fallback| fallback.0 != name);
     }
 
     /// Ends the handle. Frames already recorded are not affected.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::bindings::BindingsSlot;
 use crate::buffer::BufferSlot;
-use crate::driver::{Command, Driver, Object, RawSampler, RawSemaphore, Submission};
+use crate::driver::{Command, Driver, HostBuffer, Object, RawSampler, RawSemaphore, Submission};
 use crate::frame::Frame;
 use crate::handle::Pool;
 use crate::pass::Binder;
@@ -32,6 +32,7 @@ pub struct Device {
     pub(crate) known_samplers: HashMap<SamplerDescription, Sampler>,
     pub(crate) bindings: Pool<BindingsSlot>,
     pub(crate) readbacks: Pool<ReadbackSlot>,
+    pub(crate) spare_downloads: Vec<Box<dyn HostBuffer>>,
     pub(crate) frame: Frame,
     pub(crate) scope: Scope,
     pub(crate) binder: Binder,
@@ -129,6 +130,7 @@ impl Device {
             known_samplers: HashMap::new(),
             bindings: Pool::default(),
             readbacks: Pool::default(),
+            spare_downloads: Vec::new(),
             frame: Frame::new(1),
             scope: Scope::default(),
             binder: Binder::default(),

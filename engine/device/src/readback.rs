@@ -19,6 +19,10 @@ pub(crate) struct ReadbackSlot {
     submission: u64,
 }
 
+/// Reads up to this size reuse their buffers, so that one in each frame makes no new object.
+const SMALL: u64 = 1 << 18;
+const MOST_SPARE: usize = 8;
+
 impl Device {
     /// Submits the frame, waits for it, and returns a buffer's contents as values of `T`.
     pub fn read_buffer<T: bytemuck::Pod>(&mut self, slice: impl Into<BufferSlice>) -> Result<Vec<T>> {
@@ -50,7 +54,11 @@ impl Device {
     }
 
     fn request(&mut self, size: u64, uses: &[Use], copy: impl FnOnce(&mut Self, RawRange)) -> Result<Readback> {
-        let buffer = self.shared.driver.create_host_buffer(size.max(4), Direction::Download)?;
+        let spare = self.spare_downloads.iter_mut().position(|spare| spare.bytes().len() as u64 == room_for(size));
+        let buffer = match spare {
+            Some(index) => self.spare_downloads.remove(index),
+            None => self.shared.driver.create_host_buffer(room_for(size), Direction::Download)?,
+        };
         self.barrier_for(uses)?;
         copy(self, RawRange { buffer: buffer.raw(), offset: 0, size });
         let list = &mut self.frame.list;
@@ -61,9 +69,14 @@ impl Device {
 
     /// The bytes, if their frame has been submitted and has finished. Never waits.
     pub fn poll_readback(&mut self, readback: Readback) -> Result<Option<Vec<u8>>> {
+        self.poll_readback_with(readback, <[u8]>::to_vec)
+    }
+
+    /// Like [`poll_readback`](Self::poll_readback), but lends the bytes to `read` and so allocates nothing.
+    pub fn poll_readback_with<T>(&mut self, readback: Readback, read: impl FnOnce(&[u8]) -> T) -> Result<Option<T>> {
         let submission = self.submission_of(readback)?;
         let finished = submission < self.frame.number && self.wait_for(submission, Duration::ZERO)?;
-        Ok(finished.then(|| self.take_bytes(readback)))
+        finished.then(|| self.take_bytes(readback, read)).transpose()
     }
 
     /// Waits for the bytes, submitting their frame if need be.
@@ -73,7 +86,7 @@ impl Device {
             self.submit()?;
         }
         while !self.wait_for(submission, Duration::MAX)? {}
-        Ok(self.take_bytes(readback))
+        self.take_bytes(readback, <[u8]>::to_vec)
     }
 
     /// Gives up a read whose bytes are no longer wanted.
@@ -85,7 +98,19 @@ impl Device {
         Ok(self.readbacks.get(readback.0).ok_or_else(|| stale("readback"))?.submission)
     }
 
-    fn take_bytes(&mut self, readback: Readback) -> Vec<u8> {
-        self.readbacks.remove(readback.0).map(|mut slot| slot.buffer.bytes()[..slot.size].to_vec()).unwrap_or_default()
+    fn take_bytes<T>(&mut self, readback: Readback, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        let mut slot = self.readbacks.remove(readback.0).ok_or_else(|| stale("readback"))?;
+        let value = read(&slot.buffer.bytes()[..slot.size]);
+        if slot.size as u64 <= SMALL {
+            if self.spare_downloads.len() == MOST_SPARE {
+                self.spare_downloads.remove(0);
+            }
+            self.spare_downloads.push(slot.buffer);
+        }
+        Ok(value)
     }
+}
+
+fn room_for(size: u64) -> u64 {
+    if size <= SMALL { size.max(256).next_power_of_two() } else { size }
 }

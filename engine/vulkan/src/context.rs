@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use ash::{ext, khr, vk};
+use vulkiln_device::driver::ObjectKind;
 use vulkiln_device::{Capabilities, Error, ObjectCounts, Result};
 
 use crate::convert::Check;
@@ -132,46 +133,25 @@ fn create_device(
     unsafe { instance.raw.create_device(physical, &info, None) }.check().map(OwnedDevice)
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Counted {
-    Buffer,
-    Texture,
-    View,
-    Sampler,
-    SetLayout,
-    Set,
-    Pipeline,
-}
-
 #[derive(Default)]
 pub(crate) struct Counts {
-    alive: [AtomicU64; 7],
+    alive: [AtomicU64; ObjectKind::COUNT],
     created: AtomicU64,
 }
 
 impl Counts {
-    pub fn add(&self, kind: Counted) {
+    pub fn add(&self, kind: ObjectKind) {
         self.alive[kind as usize].fetch_add(1, Ordering::Relaxed);
         self.created.fetch_add(1, Ordering::Relaxed);
     }
 
-    pub fn remove(&self, kind: Counted, count: u64) {
+    pub fn remove(&self, kind: ObjectKind, count: u64) {
         self.alive[kind as usize].fetch_sub(count, Ordering::Relaxed);
     }
 
     pub fn read(&self, bytes: u64) -> ObjectCounts {
-        let mut counts = ObjectCounts::default();
-        [
-            counts.buffers,
-            counts.textures,
-            counts.views,
-            counts.samplers,
-            counts.set_layouts,
-            counts.sets,
-            counts.pipelines,
-        ] = self.alive.each_ref().map(|count| count.load(Ordering::Relaxed));
-        (counts.bytes, counts.created) = (bytes, self.created.load(Ordering::Relaxed));
-        counts
+        let alive = |kind| self.alive[kind as usize].load(Ordering::Relaxed);
+        ObjectCounts::new(alive, bytes, self.created.load(Ordering::Relaxed))
     }
 }
 

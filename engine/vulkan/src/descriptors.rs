@@ -5,9 +5,9 @@ use std::sync::Mutex;
 
 use ash::vk::{self, Handle};
 use vulkiln_device::Result;
-use vulkiln_device::driver::{Descriptor, DescriptorKind, DescriptorValue, SetEntry, Uses};
+use vulkiln_device::driver::{Descriptor, DescriptorKind, DescriptorValue, ObjectKind, SetEntry, Uses};
 
-use crate::context::{Context, Counted};
+use crate::context::Context;
 use crate::convert::{self, Check};
 use crate::lock;
 
@@ -41,7 +41,7 @@ impl Descriptors {
             descriptor_count: binding.descriptor_count,
         };
         lock(&self.0).insert(layout, Pools { sizes: bindings.iter().map(size).collect(), ..Pools::default() });
-        context.counts.add(Counted::SetLayout);
+        context.counts.add(ObjectKind::SetLayout);
         Ok(layout)
     }
 
@@ -52,8 +52,8 @@ impl Descriptors {
             pools.pools.iter().for_each(|&pool| context.device.destroy_descriptor_pool(pool, None));
             context.device.destroy_descriptor_set_layout(layout, None);
         }
-        context.counts.remove(Counted::Set, pools.sets.into());
-        context.counts.remove(Counted::SetLayout, 1);
+        context.counts.remove(ObjectKind::Set, pools.sets.into());
+        context.counts.remove(ObjectKind::SetLayout, 1);
     }
 
     pub fn create_set(&self, context: &Context, layout: vk::DescriptorSetLayout) -> Result<vk::DescriptorSet> {
@@ -75,7 +75,7 @@ impl Descriptors {
         // SAFETY: the pool has room, and the lock keeps other threads off it.
         let sets = unsafe { context.device.allocate_descriptor_sets(&info) }.check()?;
         pools.sets += 1;
-        context.counts.add(Counted::Set);
+        context.counts.add(ObjectKind::Set);
         Ok(sets[0])
     }
 }

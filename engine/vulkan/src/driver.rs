@@ -8,7 +8,7 @@ use vulkiln_device::driver::*;
 use vulkiln_device::{BufferUsage, Capabilities, Filter, ObjectCounts, Result, SamplerDescription, TextureInfo};
 
 use crate::cache::PipelineCache;
-use crate::context::{Context, Counted};
+use crate::context::Context;
 use crate::convert::{self, Check};
 use crate::descriptors::{self, Descriptors};
 use crate::encode::Encoder;
@@ -81,14 +81,14 @@ impl Context {
         // SAFETY: by the device's contract the view fits the image.
         let view = unsafe { self.device.create_image_view(&info, None) }.check()?;
         self.name(view, name);
-        self.counts.add(Counted::View);
+        self.counts.add(ObjectKind::View);
         Ok(view)
     }
 
     pub fn destroy_view(&self, view: vk::ImageView) {
         // SAFETY: by the device's contract the GPU has finished with it.
         unsafe { self.device.destroy_image_view(view, None) };
-        self.counts.remove(Counted::View, 1);
+        self.counts.remove(ObjectKind::View, 1);
     }
 }
 
@@ -132,7 +132,7 @@ impl Driver for VulkanDriver {
             .compare_op(sampler.compare.map(convert::compare).unwrap_or_default());
         // SAFETY: by the device's contract the anisotropy and the number of samplers are within the limits.
         let sampler = unsafe { self.context.device.create_sampler(&info, None) }.check()?;
-        self.context.counts.add(Counted::Sampler);
+        self.context.counts.add(ObjectKind::Sampler);
         Ok(RawSampler(sampler.as_raw()))
     }
 
@@ -163,7 +163,7 @@ impl Driver for VulkanDriver {
             Object::Sampler(raw) => {
                 // SAFETY: by the device's contract the GPU has finished with it.
                 unsafe { context.device.destroy_sampler(Handle::from_raw(raw.0), None) };
-                context.counts.remove(Counted::Sampler, 1);
+                context.counts.remove(ObjectKind::Sampler, 1);
             }
         }
     }

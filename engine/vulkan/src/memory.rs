@@ -6,10 +6,10 @@ use std::sync::Arc;
 use ash::vk::{self, Handle};
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
-use vulkiln_device::driver::{Direction, HostBuffer, RawBuffer};
+use vulkiln_device::driver::{Direction, HostBuffer, ObjectKind, RawBuffer};
 use vulkiln_device::{BufferUsage, Error, Result, TextureInfo, TextureKind};
 
-use crate::context::{Context, Counted};
+use crate::context::Context;
 use crate::convert::{self, Check};
 use crate::instance::Instance;
 use crate::lock;
@@ -90,7 +90,7 @@ impl Context {
         let info = vk::BufferCreateInfo::default().size(size).usage(convert::buffer_usage(usage));
         // SAFETY: by the device's contract the size is within the limits.
         let buffer = unsafe { self.device.create_buffer(&info, None) }.check()?;
-        self.counts.add(Counted::Buffer);
+        self.counts.add(ObjectKind::Buffer);
         self.name(buffer, name);
         // SAFETY: the buffer is alive.
         let requirements = unsafe { self.device.get_buffer_memory_requirements(buffer) };
@@ -109,7 +109,7 @@ impl Context {
         unsafe { self.device.destroy_buffer(buffer, None) };
         let allocation = memory.buffers.remove(&buffer);
         memory.free(allocation);
-        self.counts.remove(Counted::Buffer, 1);
+        self.counts.remove(ObjectKind::Buffer, 1);
     }
 
     pub fn create_image(&self, name: &str, texture: &TextureInfo) -> Result<vk::Image> {
@@ -117,7 +117,7 @@ impl Context {
         self.check_image(name, &info)?;
         // SAFETY: the driver has just confirmed this combination.
         let image = unsafe { self.device.create_image(&info, None) }.check()?;
-        self.counts.add(Counted::Texture);
+        self.counts.add(ObjectKind::Texture);
         self.name(image, name);
         let mut dedicated = vk::MemoryDedicatedRequirements::default();
         let mut chain = vk::MemoryRequirements2::default().push_next(&mut dedicated);
@@ -171,7 +171,7 @@ impl Context {
         unsafe { self.device.destroy_image(image, None) };
         let allocation = memory.images.remove(&image);
         memory.free(allocation);
-        self.counts.remove(Counted::Texture, 1);
+        self.counts.remove(ObjectKind::Texture, 1);
     }
 }
 

@@ -2,11 +2,11 @@
 
 use ash::vk::{self, Handle};
 use vulkiln_device::driver::{
-    GraphicsDescription, PipelineDescription, PipelineStage, RasterState, RawPipeline, RawSetLayout,
+    GraphicsDescription, ObjectKind, PipelineDescription, PipelineStage, RasterState, RawPipeline, RawSetLayout,
 };
 use vulkiln_device::{Blend, Compare, Features, Result, Stencil, Topology};
 
-use crate::context::{Context, Counted};
+use crate::context::Context;
 use crate::convert::{self, Check};
 
 pub(crate) fn create_layout(context: &Context, sets: &[RawSetLayout]) -> Result<vk::PipelineLayout> {
@@ -51,7 +51,7 @@ pub(crate) fn create(
     let discard_layout = |_: &_| unsafe { context.device.destroy_pipeline_layout(layout, None) };
     let pipeline = created.map_err(|(_, result)| convert::error(result)).inspect_err(discard_layout)?[0];
     context.name(pipeline, description.name);
-    context.counts.add(Counted::Pipeline);
+    context.counts.add(ObjectKind::Pipeline);
     Ok(RawPipeline { pipeline: pipeline.as_raw(), layout: layout.as_raw() })
 }
 
@@ -61,7 +61,7 @@ pub(crate) fn destroy(context: &Context, raw: RawPipeline) {
         context.device.destroy_pipeline(Handle::from_raw(raw.pipeline), None);
         context.device.destroy_pipeline_layout(Handle::from_raw(raw.layout), None);
     }
-    context.counts.remove(Counted::Pipeline, 1);
+    context.counts.remove(ObjectKind::Pipeline, 1);
 }
 
 struct Module<'a> {

@@ -91,6 +91,39 @@ pub enum Object {
     Pipeline(RawPipeline),
 }
 
+/// The kinds of object that [`ObjectCounts`] tells apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ObjectKind {
+    Buffer,
+    Texture,
+    View,
+    Sampler,
+    SetLayout,
+    Set,
+    Pipeline,
+}
+
+impl ObjectKind {
+    pub const COUNT: usize = Self::Pipeline as usize + 1;
+}
+
+impl ObjectCounts {
+    /// For drivers: the counts that `alive` gives.
+    pub fn new(alive: impl Fn(ObjectKind) -> u64, bytes: u64, created: u64) -> Self {
+        Self {
+            buffers: alive(ObjectKind::Buffer),
+            textures: alive(ObjectKind::Texture),
+            views: alive(ObjectKind::View),
+            samplers: alive(ObjectKind::Sampler),
+            set_layouts: alive(ObjectKind::SetLayout),
+            sets: alive(ObjectKind::Set),
+            pipelines: alive(ObjectKind::Pipeline),
+            bytes,
+            created,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Subresources {
     pub first_mip: u32,

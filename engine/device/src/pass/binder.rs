@@ -18,9 +18,11 @@ pub(crate) struct Binder {
     pub pipeline: Option<Pipeline>,
     groups: [Option<Bindings>; MAX_SETS],
     pub loose: Vec<(Name, Resource)>,
+    /// Searched last, and kept from pass to pass.
+    pub fallbacks: Vec<(Name, Resource)>,
     /// A bit for each set that must be bound again.
     stale_sets: u32,
-    /// A bit for each set that holds something from `loose`.
+    /// A bit for each set that holds something from `loose` or `fallbacks`.
     loose_sets: u32,
     pushed: Option<(&'static Shape, usize)>,
     push_checked: bool,

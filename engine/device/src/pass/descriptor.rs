@@ -38,7 +38,8 @@ impl Device {
                     .map(|group| self.bindings.get(group.0).ok_or_else(|| stale("set of bindings")))
                     .transpose()?;
                 let grouped = slot.and_then(|slot| find(&slot.resources));
-                let resource = grouped.or_else(|| find(&self.binder.loose)).ok_or_else(|| {
+                let other = || find(&self.binder.loose).or_else(|| find(&self.binder.fallbacks));
+                let resource = grouped.or_else(other).ok_or_else(|| {
                     let searched = slot.map_or(String::new(), |slot| format!(" in bindings `{}`", slot.name));
                     Error::Mismatch(format!(
                         "the shader uses {place} in set {set}, but nothing has that name{searched}"

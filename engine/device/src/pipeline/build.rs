@@ -12,7 +12,7 @@ use crate::device::Shared;
 use crate::driver::{GraphicsDescription, PipelineDescription, PipelineStage, Stages};
 use crate::error::ensure;
 use crate::pass::TargetFormats;
-use crate::{Capabilities, ColorMask, ComputeState, Constant, Error, GraphicsState, Pipeline, Result};
+use crate::{Capabilities, ColorMask, ComputeState, Constant, Error, GraphicsState, Name, Pipeline, Result};
 
 /// Builds pipelines for a device. Clones work on any number of threads at once, and hold up no frame.
 #[derive(Clone)]
@@ -44,6 +44,13 @@ impl PipelineBuilder {
     /// What the driver has kept of the pipelines built so far, to be stored between runs.
     pub fn cache_data(&self) -> Result<Vec<u8>> {
         self.shared.driver.pipeline_cache()
+    }
+
+    /// Sixteen hexadecimal digits that differ between GPUs and driver versions, to name stored
+    /// [`cache_data`](Self::cache_data) by.
+    pub fn cache_key(&self) -> String {
+        let gpu = &self.capabilities().gpu;
+        format!("{:016x}", Name::new(&format!("{}\0{}\0{:?}", gpu.name, gpu.driver, gpu.pipeline_cache_id)).0)
     }
 
     /// Takes in stored [`cache_data`](Self::cache_data), and says whether it could be used. Data that is damaged, or

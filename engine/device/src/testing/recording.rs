@@ -34,23 +34,12 @@ struct Record {
 }
 
 struct Recorded {
-    kind: Kind,
+    kind: ObjectKind,
     name: String,
     bytes: u64,
     /// What it keeps in use: a view's texture, a set's layout and contents.
     needs: Vec<u64>,
     last_submission: u64,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    Buffer,
-    Texture,
-    View,
-    Sampler,
-    SetLayout,
-    Set,
-    Pipeline,
 }
 
 impl Default for RecordingDriver {
@@ -114,7 +103,7 @@ impl RecordingDriver {
         lock(&self.0.record).objects.get(&handle).map(|object| object.name.clone())
     }
 
-    fn create(&self, kind: Kind, name: &str, bytes: u64, needs: Vec<u64>) -> u64 {
+    fn create(&self, kind: ObjectKind, name: &str, bytes: u64, needs: Vec<u64>) -> u64 {
         let record = &mut *lock(&self.0.record);
         record.created += 1;
         record.objects.insert(record.created, Recorded { kind, name: name.into(), bytes, needs, last_submission: 0 });
@@ -187,7 +176,7 @@ impl Driver for RecordingDriver {
     }
 
     fn create_buffer(&self, name: &str, size: u64, _: BufferUsage) -> Result<RawBuffer> {
-        Ok(RawBuffer(self.create(Kind::Buffer, name, size, Vec::new())))
+        Ok(RawBuffer(self.create(ObjectKind::Buffer, name, size, Vec::new())))
     }
 
     fn create_host_buffer(&self, size: u64, _: Direction) -> Result<Box<dyn HostBuffer>> {
@@ -197,23 +186,28 @@ impl Driver for RecordingDriver {
 
     fn create_texture(&self, name: &str, info: &TextureInfo) -> Result<RawTexture> {
         let bytes: u64 = (0..info.mips).map(|mip| info.format.image_bytes(info.mip_size(mip))).sum();
-        Ok(RawTexture(self.create(Kind::Texture, name, bytes * u64::from(info.layers * info.samples), Vec::new())))
+        Ok(RawTexture(self.create(
+            ObjectKind::Texture,
+            name,
+            bytes * u64::from(info.layers * info.samples),
+            Vec::new(),
+        )))
     }
 
     fn create_view(&self, name: &str, texture: RawTexture, _: &ViewDescription) -> Result<RawView> {
-        Ok(RawView(self.create(Kind::View, name, 0, vec![texture.0])))
+        Ok(RawView(self.create(ObjectKind::View, name, 0, vec![texture.0])))
     }
 
     fn create_sampler(&self, _: &SamplerDescription) -> Result<RawSampler> {
-        Ok(RawSampler(self.create(Kind::Sampler, "sampler", 0, Vec::new())))
+        Ok(RawSampler(self.create(ObjectKind::Sampler, "sampler", 0, Vec::new())))
     }
 
     fn create_set_layout(&self, _: &[SetEntry]) -> Result<RawSetLayout> {
-        Ok(RawSetLayout(self.create(Kind::SetLayout, "set layout", 0, Vec::new())))
+        Ok(RawSetLayout(self.create(ObjectKind::SetLayout, "set layout", 0, Vec::new())))
     }
 
     fn create_set(&self, layout: RawSetLayout) -> Result<RawSet> {
-        Ok(RawSet(self.create(Kind::Set, "set", 0, vec![layout.0])))
+        Ok(RawSet(self.create(ObjectKind::Set, "set", 0, vec![layout.0])))
     }
 
     fn write_set(&self, set: RawSet, descriptors: &[Descriptor]) {
@@ -227,7 +221,7 @@ impl Driver for RecordingDriver {
     }
 
     fn create_pipeline(&self, description: &PipelineDescription<'_>) -> Result<RawPipeline> {
-        Ok(RawPipeline { pipeline: self.create(Kind::Pipeline, description.name, 0, Vec::new()), layout: 0 })
+        Ok(RawPipeline { pipeline: self.create(ObjectKind::Pipeline, description.name, 0, Vec::new()), layout: 0 })
     }
 
     fn destroy(&self, object: Object) {
@@ -241,7 +235,9 @@ impl Driver for RecordingDriver {
         if !std::thread::panicking() {
             record.idle(handle);
         }
-        record.objects.retain(|&key, other| key != handle && !(other.kind == Kind::Set && other.needs[0] == handle));
+        record
+            .objects
+            .retain(|&key, other| key != handle && !(other.kind == ObjectKind::Set && other.needs[0] == handle));
     }
 
     fn submit(&self, submission: &Submission<'_>) -> Result<()> {
@@ -283,16 +279,6 @@ impl Driver for RecordingDriver {
     fn object_counts(&self) -> ObjectCounts {
         let record = lock(&self.0.record);
         let count = |kind| record.objects.values().filter(|object| object.kind == kind).count() as u64;
-        ObjectCounts {
-            buffers: count(Kind::Buffer),
-            textures: count(Kind::Texture),
-            views: count(Kind::View),
-            samplers: count(Kind::Sampler),
-            set_layouts: count(Kind::SetLayout),
-            sets: count(Kind::Set),
-            pipelines: count(Kind::Pipeline),
-            bytes: record.objects.values().map(|object| object.bytes).sum(),
-            created: record.created,
-        }
+        ObjectCounts::new(count, record.objects.values().map(|object| object.bytes).sum(), record.created)
     }
 }

@@ -193,3 +193,51 @@ fn gpus_are_listed_and_chosen_by_name() {
         assert_eq!(refusal.to_string(), format!("no GPU matches `voodoo`; there is {}", gpu.info.name));
     });
 }
+
+#[test]
+fn a_fallback_serves_every_pipeline_and_is_read_back_each_frame_with_no_new_object() {
+    on_each_driver(Needs::new().features(Features::VERTEX_STORES | Features::FRAGMENT_STORES), |device| {
+        const LOG: &str = "layout(binding = 48) buffer Log { uint vertices, fragments, dispatches; } tally;";
+        let counting = COVER
+            .replace("void main() {", &format!("{LOG} void main() {{ atomicOr(tally.vertices, 1u << gl_VertexIndex);"));
+        let painter = fragment(LOG, "vec4(atomicAdd(tally.fragments, 1u))");
+        let painters = [&counting, COVER].map(|text| pipeline(device, &[&stage("vert", text), &painter], &red_state()));
+        let counter = kernel(device, &format!("{LOG} void main() {{ atomicAdd(tally.dispatches, 1u); }}"));
+        let [log, other] = ["log", "other"]
+            .map(|name| device.create_buffer(&BufferDescription::new(name, BufferUsage::STORAGE, 12)).unwrap());
+        let picture = target(device, Format::R8Unorm, 4, 2);
+        device.set_fallback("tally", log);
+        let mut created = Vec::new();
+        for _ in 0..12 {
+            device.write_buffer(log, 0, &[0u32; 3]).unwrap();
+            let targets = RenderTargets::new("paint").color(ColorTarget::overwrite(picture));
+            let paint = |pass: &mut RenderPass<'_>| {
+                for painter in painters.iter().chain(&painters) {
+                    pass.set_pipeline(painter);
+                    pass.draw(0..3, 0..1);
+                }
+            };
+            (0..2).for_each(|_| device.render_pass(&targets, paint).unwrap());
+            let count = |pass: &mut ComputePass<'_>| {
+                pass.set_pipeline(&counter);
+                pass.dispatch([5, 1, 1]);
+                pass.set("tally", other);
+                pass.dispatch([1, 1, 1]);
+            };
+            device.compute_pass("count", count).unwrap();
+            let readback = device.request_buffer(log).unwrap();
+            device.finish().unwrap();
+            let words = device.poll_readback_with(readback, bytemuck::pod_read_unaligned::<[u32; 3]>).unwrap();
+            assert_eq!(words, Some([0b111, 2 * 4 * 8, 5]));
+            created.push(device.object_counts().created);
+        }
+        assert_eq!(created[6], created[11]);
+
+        device.remove_fallback("tally");
+        let unbound = device.compute_pass("count", |pass| {
+            pass.set_pipeline(&counter);
+            pass.dispatch([1, 1, 1]);
+        });
+        assert!(unbound.unwrap_err().to_string().contains("nothing has that name"));
+    });
+}
