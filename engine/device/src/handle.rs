@@ -50,6 +50,11 @@ impl<T> Pool<T> {
         Some(value)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (Key, &T)> {
+        let slots = self.slots.iter().zip(0..);
+        slots.filter_map(|((generation, value), index)| Some((Key { index, generation: *generation }, value.as_ref()?)))
+    }
+
     pub fn drain(&mut self) -> impl Iterator<Item = T> {
         self.free.clear();
         self.slots.drain(..).filter_map(|slot| slot.1)

@@ -315,6 +315,13 @@ impl Device {
         Ok(self.texture(texture)?.info)
     }
 
+    /// Each texture that can be both rendered to and sampled, with its name, for tools that show them.
+    pub fn render_targets(&self) -> impl Iterator<Item = (Texture, &str)> {
+        let shown = TextureUsage::TARGET | TextureUsage::SAMPLED;
+        let targets = self.textures.iter().filter(move |(_, slot)| slot.info.usage.contains(shown));
+        targets.map(|(key, slot)| (Texture(key), &*slot.name))
+    }
+
     /// Ends the handle now, and frees the memory once the frames that use it have finished.
     /// A swapchain's image is left alone.
     pub fn destroy_texture(&mut self, texture: Texture) {

@@ -23,18 +23,26 @@ use crate::{Device, Error, Format, Result, Texture, TextureDescription, TextureU
 #[must_use]
 pub struct SwapchainOptions {
     request: Request,
+    low_latency: bool,
     waker: Option<Waker>,
 }
 
 impl SwapchainOptions {
     /// For a window of this width and height in physical pixels, with vsync.
     pub fn new(size: [u32; 2]) -> Self {
-        Self { request: Request { size, vsync: true }, waker: None }
+        Self { request: Request { size, vsync: true }, low_latency: false, waker: None }
     }
 
     /// Whether frames wait for the display. They do anyway where nothing else is offered.
     pub fn vsync(mut self, enabled: bool) -> Self {
         self.request.vsync = enabled;
+        self
+    }
+
+    /// Whether an image comes only when the GPU has finished the frame before. Then no old frame is queued ahead of a
+    /// change, but the CPU and the GPU take turns.
+    pub fn low_latency(mut self, enabled: bool) -> Self {
+        self.low_latency = enabled;
         self
     }
 
@@ -65,6 +73,7 @@ pub struct Swapchain {
     mailbox: Arc<Mailbox>,
     thread: Option<JoinHandle<Chain>>,
     format: Format,
+    low_latency: bool,
     held: Option<(Texture, Image)>,
 }
 
@@ -78,7 +87,7 @@ impl Swapchain {
             Presenter { chain, mailbox: mailbox.clone(), shared: shared.clone(), waker: options.waker, last_drawn: 0 };
         let thread = std::thread::Builder::new().name("present".into()).spawn(|| presenter.run());
         let thread = thread.map_err(|error| Error::Unavailable(format!("no thread could be started: {error}")))?;
-        Ok(Self { shared, mailbox, thread: Some(thread), format, held: None })
+        Ok(Self { shared, mailbox, thread: Some(thread), format, low_latency: options.low_latency, held: None })
     }
 
     /// The format of the images, which changes only if the window stops offering it. Unless it
@@ -97,6 +106,11 @@ impl Swapchain {
         self.mailbox.update(|mail| mail.request.vsync = enabled);
     }
 
+    /// See [`SwapchainOptions::low_latency`].
+    pub fn set_low_latency(&mut self, enabled: bool) {
+        self.low_latency = enabled;
+    }
+
     /// The texture to draw the next frame into, with undefined contents; the same one until it is presented.
     ///
     /// `None` means that there was none within `timeout`: the window is hidden or has no size, or the GPU or the
@@ -105,7 +119,7 @@ impl Swapchain {
         self.check_device(device)?;
         let started = Instant::now();
         // With this frame finished, presenting the next has nothing to wait for.
-        let gate = device.gate();
+        let gate = if self.low_latency { device.frame.number - 1 } else { device.gate() };
         if !device.wait_for(gate, timeout)? {
             return self.mailbox.update(|mail| {
                 mail.awaited = Some(gate);

@@ -179,3 +179,12 @@ fn timings_name_the_passes_of_a_finished_frame() {
     assert_eq!(device.timings().len(), 256);
     assert!(device.timings().iter().all(|pass| pass.name == "größe" && pass.duration.as_micros() == 1));
 }
+
+#[test]
+fn living_targets_that_can_be_sampled_are_listed() {
+    let (_, mut device) = open();
+    let [gone, scene] = ["gone", "scene"].map(|name| device.create_texture(&picture(name)).unwrap());
+    device.create_texture(&picture("photo").usage(TextureUsage::SAMPLED)).unwrap();
+    device.destroy_texture(gone);
+    assert_eq!(device.render_targets().collect::<Vec<_>>(), [(scene, "scene")]);
+}

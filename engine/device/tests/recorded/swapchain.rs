@@ -343,17 +343,21 @@ fn a_fault_at_any_call_of_the_surface_ends_in_its_error() {
 
 #[test]
 fn a_gpu_that_is_behind_skips_frames_and_wakes_the_game_when_it_catches_up() {
-    let wakes = Arc::new(AtomicU32::new(0));
-    let counter = wakes.clone();
-    let options = SwapchainOptions::new([640, 480]).on_ready(move || _ = counter.fetch_add(1, Ordering::SeqCst));
-    let mut game = try_start(options, |_| {}).unwrap();
-    game.driver.stall(true);
-    game.frames(FRAMES_IN_FLIGHT);
-    game.window.wait_until(|_| wakes.load(Ordering::SeqCst) == 3);
-    assert_eq!(game.try_frame(Duration::ZERO), Ok(None));
-    game.driver.stall(false);
-    game.window.wait_until(|_| wakes.load(Ordering::SeqCst) == 4);
-    assert_eq!(game.try_frame(Duration::ZERO), Ok(Some([640, 480])));
+    for (low_latency, queued) in [(false, FRAMES_IN_FLIGHT), (true, 1)] {
+        let wakes = Arc::new(AtomicU32::new(0));
+        let counter = wakes.clone();
+        let options = SwapchainOptions::new([640, 480])
+            .low_latency(low_latency)
+            .on_ready(move || _ = counter.fetch_add(1, Ordering::SeqCst));
+        let mut game = try_start(options, |_| {}).unwrap();
+        game.driver.stall(true);
+        game.frames(queued);
+        game.window.wait_until(|_| wakes.load(Ordering::SeqCst) == queued as u32 + 1);
+        assert_eq!(game.try_frame(Duration::ZERO), Ok(None));
+        game.driver.stall(false);
+        game.window.wait_until(|_| wakes.load(Ordering::SeqCst) == queued as u32 + 2);
+        assert_eq!(game.try_frame(Duration::ZERO), Ok(Some([640, 480])));
+    }
 }
 
 #[test]
