@@ -48,6 +48,12 @@ impl Pool {
         }
     }
 
+    /// Without the single texels that stand in for what is off.
+    pub fn targets(&self) -> impl Iterator<Item = (&'static str, Texture)> {
+        let drawn = self.targets.iter().filter(|pooled| pooled.target.size != [1, 1]);
+        drawn.map(|pooled| (pooled.target.name, pooled.texture))
+    }
+
     pub fn destroy(self, device: &mut Device) {
         self.targets.into_iter().for_each(|pooled| device.destroy_texture(pooled.texture));
     }

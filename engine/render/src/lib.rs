@@ -27,6 +27,7 @@ mod renderer;
 mod resident;
 mod settings;
 mod showcase;
+mod target_viewer;
 mod toy;
 mod ui;
 mod variants;
@@ -37,7 +38,8 @@ use vulkiln_live::Library;
 pub use crate::color_table::{ColorTable, ColorTableError};
 pub use crate::renderer::{CaptureError, Renderer};
 pub use crate::settings::{AntiAliasing, DebugView, Settings, ToneMap, UnknownName};
-pub use crate::showcase::{Showcase, showcase};
+pub use crate::showcase::{Showcase, preview, showcase};
+pub use crate::target_viewer::{TargetLook, TargetViewer};
 pub use crate::toy::{Toy, ToyInputs};
 pub use crate::ui::UiPainter;
 

@@ -103,6 +103,12 @@ impl Renderer {
         Ok(())
     }
 
+    /// The targets that the last frame drew on its way to the picture, by name. Each lasts until the next frame. See
+    /// [`TargetViewer`](crate::TargetViewer).
+    pub fn targets(&self) -> impl Iterator<Item = (&'static str, Texture)> {
+        self.pool.targets()
+    }
+
     /// Whether the last frame was whole. If not, it left out something whose pipeline was still building, or showed
     /// it as it was before a change.
     pub fn is_ready(&self) -> bool {

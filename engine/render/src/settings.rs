@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use vulkiln_scene::CustomShader;
+
 use crate::ColorTable;
 
 /// Declares a struct with public fields, their defaults, and a builder method for each.
@@ -55,8 +57,20 @@ settings! {
     shadow_distance: Option<f32> = None,
     /// A table that the colours go through after tone mapping.
     grading: Option<ColorTable> = None,
+    /// Post effects, applied in order: first those that come before tone mapping, then the others.
+    effects: Vec<CustomShader> = Vec::new(),
+    /// The seconds that surfaces and effects read as `time`.
+    time: f32 = 0.0,
     /// What to show in place of the lit picture.
     debug_view: DebugView = DebugView::None,
+}
+
+impl Settings {
+    /// With one more post effect.
+    pub fn effect(mut self, effect: impl Into<CustomShader>) -> Self {
+        self.effects.push(effect.into());
+        self
+    }
 }
 
 impl Default for Settings {

@@ -16,6 +16,7 @@
 mod animation;
 mod bounds;
 mod camera;
+mod custom;
 mod environment;
 mod error;
 mod geometry;
@@ -33,6 +34,7 @@ pub use glam;
 pub use crate::animation::{Animation, Animator, Channel, Interpolation, Property};
 pub use crate::bounds::Bounds;
 pub use crate::camera::{Camera, Projection};
+pub use crate::custom::{CustomShader, UniformValue};
 pub use crate::environment::{Environment, Fog, Panorama, Sky};
 pub use crate::error::LoadError;
 pub use crate::geometry::{Geometry, GeometryBuilder, GeometryError, Influence, MorphTarget, Topology};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec3, Vec4};
 
-use crate::Image;
+use crate::{CustomShader, Image};
 
 /// How a surface looks. Each factor multiplies the texture in its slot, as in glTF; a layer whose factor is zero
 /// costs nothing.
@@ -68,6 +68,11 @@ pub struct Material {
     pub anisotropy: f32,
     /// The angle from the tangent to that stretch, in radians.
     pub anisotropy_rotation: f32,
+    /// A `.surface` program, which is handed what the rest of the material gives and can change any of it.
+    pub surface: Option<CustomShader>,
+    /// The farthest that the surface's vertex hook moves a vertex, in the mesh's units. With none, the default, a mesh
+    /// with such a hook is never culled.
+    pub vertex_reach: Option<f32>,
     textures: Vec<(TextureSlot, Texture)>,
 }
 
@@ -96,6 +101,11 @@ impl Material {
     /// With a texture in a slot.
     pub fn with_texture(self, slot: TextureSlot, texture: impl Into<Texture>) -> Self {
         self.with(|material| material.set_texture(slot, Some(texture.into())))
+    }
+
+    /// With a `.surface` program.
+    pub fn with_surface(self, surface: impl Into<CustomShader>) -> Self {
+        Self { surface: Some(surface.into()), ..self }
     }
 
     /// Fills or empties a slot.
@@ -148,6 +158,8 @@ impl Default for Material {
             iridescence_thickness: [100.0, 400.0],
             anisotropy: 0.0,
             anisotropy_rotation: 0.0,
+            surface: None,
+            vertex_reach: None,
             textures: Vec::new(),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec4};
 
 use crate::{Geometry, Light, Projection, Transform};
 
@@ -59,6 +59,9 @@ pub struct Node {
     pub morph_weights: Vec<f32>,
     /// If not empty, the mesh is drawn once at each of these placements, relative to the node.
     pub instances: Vec<Affine3A>,
+    /// What surfaces read as `instance`: one value for the node, or one for each of `instances`. Too few are repeated,
+    /// and with none it is zero.
+    pub instance_values: Vec<Vec4>,
     /// The light that shines from here.
     pub light: Option<Light>,
     /// The camera that looks from here.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec4};
 
 use crate::{
     Animation, AnimationId, Bounds, Camera, Environment, Fog, Geometry, Light, Material, MaterialId, Mesh, MeshId,
@@ -61,7 +61,7 @@ pub struct Revisions {
     pub structure: Revision,
     /// A material was edited, or another variant chosen.
     pub materials: Revision,
-    /// A node moved, or its morph weights changed.
+    /// A node moved, or its morph weights or instance values changed.
     pub pose: Revision,
 }
 
@@ -150,6 +150,12 @@ impl Scene {
     /// Sets the weights of a node's morph targets.
     pub fn set_morph_weights(&mut self, id: NodeId, weights: &[f32]) {
         weights.clone_into(&mut self.pose_mut(id).morph_weights);
+        self.update_world([id]);
+    }
+
+    /// Sets a node's [`Node::instance_values`].
+    pub fn set_instance_values(&mut self, id: NodeId, values: &[Vec4]) {
+        values.clone_into(&mut self.pose_mut(id).instance_values);
         self.update_world([id]);
     }
 

@@ -9,15 +9,15 @@ use std::f32::consts::TAU;
 
 use glam::{Affine3A, Vec2, Vec3};
 use vulkiln_scene::{
-    Animation, Camera, Channel, Environment, Fog, Geometry, Interpolation, Light, MaterialId, Mesh, Node, NodeId,
-    Property, Scene, Sky, Transform,
+    Animation, Camera, Channel, CustomShader, Environment, Fog, Geometry, Interpolation, Light, Material, MaterialId,
+    Mesh, Node, NodeId, Property, Scene, Sky, Transform,
 };
 
 /// A scene made in code, with a camera for it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Showcase {
-    /// The scene. It has one animation, which loops.
+    /// The scene. Its animation, if it has one, loops.
     pub scene: Scene,
     /// The view that it is made for.
     pub camera: Camera,
@@ -43,6 +43,16 @@ pub fn showcase() -> Showcase {
 
     let target = Vec3::new(0.0, 1.4, 0.0);
     Showcase { scene, camera: Camera::look_at(Vec3::new(0.9, 1.5, 7.6), target).with_fov(0.68), target }
+}
+
+/// A scene to try a surface in: a white dielectric sphere of radius 1 under the default sky, filling the middle of the
+/// picture.
+pub fn preview(surface: impl Into<CustomShader>) -> Showcase {
+    let mut scene = Scene::new();
+    let material = Material::dielectric(Vec3::ONE, 0.5).with_surface(surface);
+    let material = scene.add_material(material.with(|material| material.name = "preview".to_owned()));
+    scene.add_object(Geometry::sphere(1.0), material, Transform::IDENTITY);
+    Showcase { scene, camera: Camera::look_at(Vec3::new(0.0, 0.7, 3.3), Vec3::ZERO), target: Vec3::ZERO }
 }
 
 /// Adds a node that shows a shape at each of these places.
