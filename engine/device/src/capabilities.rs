@@ -14,6 +14,8 @@ pub struct Capabilities {
     pub features: Features,
     /// Its limits.
     pub limits: Limits,
+    /// How its graphics pipelines are made.
+    pub linking: Linking,
     /// The SPIR-V capabilities that its shaders may declare, by their numbers in the specification.
     pub shader_capabilities: Vec<u32>,
     formats: Vec<FormatSupport>,
@@ -26,6 +28,7 @@ impl Capabilities {
             gpu,
             features: Features::empty(),
             limits: Limits::default(),
+            linking: Linking::Whole,
             shader_capabilities: vec![spirv::Capability::Matrix as u32, spirv::Capability::Shader as u32],
             formats: Format::ALL.iter().copied().map(formats).collect(),
         }
@@ -41,6 +44,19 @@ impl Capabilities {
         let fits = |&count: &u32| count <= wanted && formats.iter().all(|&format| self.format(format).samples(count));
         [16, 8, 4, 2].into_iter().find(fits).unwrap_or(1)
     }
+}
+
+/// The ways of making a graphics pipeline. All draw the same picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Linking {
+    /// In one piece, which any GPU can do.
+    Whole,
+    /// From two libraries, parted at the rasteriser. One that a living pipeline already has is not compiled again.
+    Quick,
+    /// The same, and once no pipeline has been built for half a second, a thread of the device's links them again with
+    /// optimisation. The result takes over unseen.
+    QuickThenOptimized,
 }
 
 /// A GPU and its driver.
@@ -114,6 +130,10 @@ bitflags::bitflags! {
         const FRAGMENT_STORES = 1 << 11;
         /// Timing of passes.
         const TIMESTAMPS = 1 << 12;
+        /// Linking graphics pipelines from shared parts; see [`Linking`].
+        const PIPELINE_LIBRARIES = 1 << 13;
+        /// Reading a colour target in the pass that draws to it. Without it `inout` outputs read a copy.
+        const LOCAL_READ = 1 << 14;
     }
 }
 

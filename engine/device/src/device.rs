@@ -11,7 +11,7 @@ use crate::driver::{Command, Driver, HostBuffer, Object, RawSampler, RawSemaphor
 use crate::frame::Frame;
 use crate::handle::Pool;
 use crate::pass::Binder;
-use crate::pipeline::SetLayout;
+use crate::pipeline::{Optimizer, SetLayout};
 use crate::readback::ReadbackSlot;
 use crate::texture::TextureSlot;
 use crate::tracking::Scope;
@@ -51,6 +51,7 @@ pub(crate) struct Shared {
     pub capabilities: Capabilities,
     pub layouts: Mutex<Vec<Weak<SetLayout>>>,
     pub pipelines_built: AtomicU64,
+    pub optimizer: Optimizer,
     /// While a swapchain's thread is in a call that can block, the last submission that it was given.
     pub presenting: Mutex<Option<u64>>,
     /// Swapchains that were dropped while the device held one of their images.
@@ -105,6 +106,8 @@ pub struct ObjectCounts {
     pub sets: u64,
     /// Pipelines.
     pub pipelines: u64,
+    /// The parts that pipelines were linked from.
+    pub pipeline_libraries: u64,
     /// Bytes of memory in buffers and textures.
     pub bytes: u64,
     /// All objects ever made. It stands still in a steady frame.
@@ -115,6 +118,7 @@ impl Device {
     /// A device over a driver.
     pub fn new(driver: Arc<dyn Driver>) -> Self {
         let shared = Shared {
+            optimizer: Optimizer::new(driver.capabilities().linking),
             capabilities: driver.capabilities().clone(),
             driver,
             layouts: Mutex::default(),
@@ -250,6 +254,7 @@ impl Device {
 
 impl Drop for Device {
     fn drop(&mut self) {
+        self.shared.optimizer.stop();
         let mut last = std::mem::replace(&mut self.frame, Frame::new(0));
         last.garbage.extend(self.buffers.drain().map(|slot| Object::Buffer(slot.raw)));
         last.garbage.extend(self.samplers.drain().map(|(raw, _)| Object::Sampler(raw)));

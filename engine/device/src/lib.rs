@@ -68,7 +68,7 @@ mod transfer;
 
 pub use bindings::{Bindings, Name, Resource};
 pub use buffer::{Buffer, BufferDescription, BufferSlice, BufferUsage};
-pub use capabilities::{Capabilities, Features, FormatSupport, GpuInfo, GpuKind, Limits};
+pub use capabilities::{Capabilities, Features, FormatSupport, GpuInfo, GpuKind, Limits, Linking};
 pub use data::{Field, ShaderData, Shape};
 pub use device::{Device, FRAMES_IN_FLIGHT, ObjectCounts};
 pub use error::{Error, Result};

@@ -1,7 +1,7 @@
 //! Translates a GPU's properties into the device's capabilities.
 
 use ash::vk;
-use vulkiln_device::{Capabilities, Features, Format, FormatSupport, Limits};
+use vulkiln_device::{Capabilities, Features, Format, FormatSupport, GpuKind, Limits, Linking};
 
 use crate::convert;
 use crate::features::{Selection, other_capabilities};
@@ -14,11 +14,17 @@ pub(crate) fn query(
     candidate: &Candidate,
     selection: &Selection,
     family: usize,
+    linking: Option<Linking>,
 ) -> (Capabilities, f32) {
     let (mut v11, mut v13) =
         (vk::PhysicalDeviceVulkan11Properties::default(), vk::PhysicalDeviceVulkan13Properties::default());
+    let mut libraries = vk::PhysicalDeviceGraphicsPipelineLibraryPropertiesEXT::default();
     let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v13);
-    // SAFETY: the instance listed this device, which has Vulkan 1.3.
+    let has_libraries = selection.features.contains(&Features::PIPELINE_LIBRARIES);
+    if has_libraries {
+        chain = chain.push_next(&mut libraries);
+    }
+    // SAFETY: the instance listed this device, whose version and extensions have these structures.
     unsafe { instance.raw.get_physical_device_properties2(candidate.raw, &mut chain) };
     let native = chain.properties.limits;
 
@@ -29,9 +35,23 @@ pub(crate) fn query(
     capabilities.features.set(Features::TIMESTAMPS, candidate.families[family].timestamp_valid_bits > 0);
     capabilities.limits = limits(&native, capabilities.features);
     capabilities.limits.buffer_size = v13.max_buffer_size.min(v11.max_memory_allocation_size);
+    if has_libraries {
+        let quick = libraries.graphics_pipeline_library_fast_linking == vk::TRUE;
+        capabilities.linking = linking.unwrap_or(best_linking(candidate.gpu.info.kind, quick));
+    }
     let shaders = selection.capabilities.iter().copied().chain(other_capabilities(v11.subgroup_supported_operations));
     capabilities.shader_capabilities.extend(shaders.map(|capability| capability as u32));
     (capabilities, native.timestamp_period)
+}
+
+/// A software driver makes its machine code at the first draw, from the linked pipeline, so a second link would only
+/// make another frame wait.
+fn best_linking(kind: GpuKind, links_quickly: bool) -> Linking {
+    match kind {
+        _ if !links_quickly => Linking::Whole,
+        GpuKind::Software => Linking::Quick,
+        _ => Linking::QuickThenOptimized,
+    }
 }
 
 fn limits(native: &vk::PhysicalDeviceLimits, features: Features) -> Limits {

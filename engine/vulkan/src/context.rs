@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use ash::{ext, khr, vk};
 use vulkiln_device::driver::ObjectKind;
-use vulkiln_device::{Capabilities, Error, ObjectCounts, Result};
+use vulkiln_device::{Capabilities, Error, Linking, ObjectCounts, Result};
 
 use crate::convert::Check;
 use crate::features::FeatureSet;
@@ -49,7 +49,12 @@ impl Drop for OwnedDevice {
 }
 
 impl Context {
-    pub fn new(instance: &Arc<Instance>, candidate: &Candidate, surface: Option<&WindowSurface>) -> Result<Arc<Self>> {
+    pub fn new(
+        instance: &Arc<Instance>,
+        candidate: &Candidate,
+        surface: Option<&WindowSurface>,
+        linking: Option<Linking>,
+    ) -> Result<Arc<Self>> {
         let physical = candidate.raw;
         let presents = |family| surface.is_none_or(|surface| surface.is_supported(physical, family));
         let places = choose_queues(&candidate.families, surface.is_some(), presents)
@@ -57,7 +62,8 @@ impl Context {
         let selection = FeatureSet::query(instance, physical).select();
         let device = create_device(instance, physical, selection.enabled, places, surface.is_some())?;
         let family = places[0].0 as usize;
-        let (capabilities, timestamp_period) = crate::capabilities::query(instance, candidate, &selection, family);
+        let (capabilities, timestamp_period) =
+            crate::capabilities::query(instance, candidate, &selection, family, linking);
         Ok(Arc::new(Self {
             capabilities,
             physical,
@@ -112,7 +118,7 @@ fn create_device(
     }
     // A device that lists the portability subset must have it enabled.
     let wanted = windowed.then_some(khr::swapchain::NAME).into_iter().chain([khr::portability_subset::NAME]);
-    let extensions: Vec<_> = wanted.filter(|name| lists(&offered, name)).map(|name| name.as_ptr()).collect();
+    let mut extensions: Vec<_> = wanted.filter(|name| lists(&offered, name)).collect();
 
     let priorities = [1.0; 2];
     let queue = |family, count| {
@@ -122,13 +128,9 @@ fn create_device(
         true => vec![queue(work.0, present.1 as usize + 1)],
         false => vec![queue(work.0, 1), queue(present.0, 1)],
     };
-    let info = vk::DeviceCreateInfo::default()
-        .queue_create_infos(&queues)
-        .enabled_extension_names(&extensions)
-        .enabled_features(&features.v10)
-        .push_next(&mut features.v11)
-        .push_next(&mut features.v12)
-        .push_next(&mut features.v13);
+    let info = features.enable(&mut extensions);
+    let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+    let info = info.queue_create_infos(&queues).enabled_extension_names(&extensions);
     // SAFETY: the device offered each queue, extension and feature in `info`.
     unsafe { instance.raw.create_device(physical, &info, None) }.check().map(OwnedDevice)
 }

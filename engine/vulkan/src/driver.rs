@@ -7,23 +7,23 @@ use ash::vk::{self, Handle};
 use vulkiln_device::driver::*;
 use vulkiln_device::{BufferUsage, Capabilities, Filter, ObjectCounts, Result, SamplerDescription, TextureInfo};
 
-use crate::cache::PipelineCache;
 use crate::context::Context;
 use crate::convert::{self, Check};
 use crate::descriptors::{self, Descriptors};
 use crate::encode::Encoder;
+use crate::lock;
 use crate::memory::MappedBuffer;
+use crate::pipeline::{Layout, Pipelines};
 use crate::queue::Batch;
-use crate::{lock, pipeline};
 
 pub(crate) struct VulkanDriver {
     context: Arc<Context>,
     descriptors: Descriptors,
-    cache: PipelineCache,
+    pipelines: Pipelines,
     /// Its value is the number of the last finished submission.
     timeline: vk::Semaphore,
     /// Has only the range of push constants that all layouts share, so they can be pushed before a pipeline is bound.
-    push_layout: vk::PipelineLayout,
+    push_layout: Layout,
     slots: [Slot; SLOTS],
     /// Reused between submissions; its lock also guards the slots' command pools.
     barriers: Mutex<Vec<vk::ImageMemoryBarrier2<'static>>>,
@@ -40,15 +40,14 @@ impl VulkanDriver {
     pub fn new(context: Arc<Context>) -> Result<Self> {
         // Destroying a null handle does nothing, so `drop` can clean up after a failure at any step.
         let mut driver = Self {
-            cache: PipelineCache::new(&context)?,
+            pipelines: Pipelines::new(context.clone())?,
+            push_layout: Layout::new(context.clone(), &[])?,
             context,
             descriptors: Descriptors::default(),
             timeline: vk::Semaphore::null(),
-            push_layout: vk::PipelineLayout::null(),
             slots: Default::default(),
             barriers: Mutex::default(),
         };
-        driver.push_layout = pipeline::create_layout(&driver.context, &[])?;
         let device = &driver.context.device;
         let mut timeline = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
         let pool = vk::CommandPoolCreateInfo::default()
@@ -149,7 +148,11 @@ impl Driver for VulkanDriver {
     }
 
     fn create_pipeline(&self, description: &PipelineDescription<'_>) -> Result<RawPipeline> {
-        self.cache.with(|cache| pipeline::create(&self.context, cache, description))
+        self.pipelines.create(description)
+    }
+
+    fn optimize_pipeline(&self, linked: RawPipeline) -> Result<RawPipeline> {
+        self.pipelines.optimize(linked)
     }
 
     fn destroy(&self, object: Object) {
@@ -159,7 +162,7 @@ impl Driver for VulkanDriver {
             Object::Texture(raw) => context.destroy_image(Handle::from_raw(raw.0)),
             Object::View(raw) => context.destroy_view(Handle::from_raw(raw.0)),
             Object::SetLayout(raw) => self.descriptors.destroy_layout(context, Handle::from_raw(raw.0)),
-            Object::Pipeline(raw) => pipeline::destroy(context, raw),
+            Object::Pipeline(raw) => self.pipelines.destroy(raw),
             Object::Sampler(raw) => {
                 // SAFETY: by the device's contract the GPU has finished with it.
                 unsafe { context.device.destroy_sampler(Handle::from_raw(raw.0), None) };
@@ -177,7 +180,7 @@ impl Driver for VulkanDriver {
         unsafe {
             device.reset_command_pool(pool, vk::CommandPoolResetFlags::empty()).check()?;
             device.begin_command_buffer(commands, &once).check()?;
-            Encoder::new(&self.context, commands, queries, self.push_layout, submission.list).encode(&mut barriers);
+            Encoder::new(&self.context, commands, queries, self.push_layout.raw, submission.list).encode(&mut barriers);
             device.end_command_buffer(commands).check()?;
         }
         let signal = submission.signal.map(|raw| Handle::from_raw(raw.0));
@@ -216,11 +219,11 @@ impl Driver for VulkanDriver {
     }
 
     fn pipeline_cache(&self) -> Result<Vec<u8>> {
-        self.cache.save(&self.context)
+        self.pipelines.cache.save(&self.context)
     }
 
     fn load_pipeline_cache(&self, data: &[u8]) -> Result<bool> {
-        self.cache.load(&self.context, data)
+        self.pipelines.cache.load(&self.context, data)
     }
 
     fn object_counts(&self) -> ObjectCounts {
@@ -238,8 +241,6 @@ impl Drop for VulkanDriver {
                 device.destroy_query_pool(slot.queries, None);
             }
             device.destroy_semaphore(self.timeline, None);
-            device.destroy_pipeline_layout(self.push_layout, None);
-            self.cache.with(|cache| device.destroy_pipeline_cache(cache, None));
         }
     }
 }

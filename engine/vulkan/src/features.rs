@@ -1,10 +1,12 @@
 //! The Vulkan features that are turned on where offered, and what each gives the device and its shaders.
 
-use ash::vk;
+use std::ffi::CStr;
+
+use ash::{ext, khr, vk};
 use spirv::Capability;
 use vulkiln_device::Features;
 
-use crate::instance::Instance;
+use crate::instance::{Instance, lists};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct FeatureSet {
@@ -12,6 +14,8 @@ pub(crate) struct FeatureSet {
     pub v11: vk::PhysicalDeviceVulkan11Features<'static>,
     pub v12: vk::PhysicalDeviceVulkan12Features<'static>,
     pub v13: vk::PhysicalDeviceVulkan13Features<'static>,
+    pub libraries: vk::PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT<'static>,
+    pub local_read: vk::PhysicalDeviceDynamicRenderingLocalReadFeaturesKHR<'static>,
 }
 
 #[derive(Default)]
@@ -25,14 +29,40 @@ impl FeatureSet {
     /// The device must support Vulkan 1.3.
     pub fn query(instance: &Instance, device: vk::PhysicalDevice) -> Self {
         let mut set = Self::default();
+        // SAFETY: the instance listed this device.
+        let offered = unsafe { instance.raw.enumerate_device_extension_properties(device) }.unwrap_or_default();
         let mut chain = vk::PhysicalDeviceFeatures2::default()
             .push_next(&mut set.v11)
             .push_next(&mut set.v12)
             .push_next(&mut set.v13);
-        // SAFETY: the instance listed this device, whose version has these structures.
+        if lists(&offered, ext::graphics_pipeline_library::NAME) {
+            chain = chain.push_next(&mut set.libraries);
+        }
+        if lists(&offered, khr::dynamic_rendering_local_read::NAME) {
+            chain = chain.push_next(&mut set.local_read);
+        }
+        // SAFETY: the instance listed this device, whose version and extensions have these structures.
         unsafe { instance.raw.get_physical_device_features2(device, &mut chain) };
         set.v10 = chain.features;
         set
+    }
+
+    /// A request for these features. The extensions that they need are added to `extensions`.
+    pub fn enable<'a>(&'a mut self, extensions: &mut Vec<&CStr>) -> vk::DeviceCreateInfo<'a> {
+        let mut info = vk::DeviceCreateInfo::default()
+            .enabled_features(&self.v10)
+            .push_next(&mut self.v11)
+            .push_next(&mut self.v12)
+            .push_next(&mut self.v13);
+        if self.libraries.graphics_pipeline_library == vk::TRUE {
+            extensions.extend([khr::pipeline_library::NAME, ext::graphics_pipeline_library::NAME]);
+            info = info.push_next(&mut self.libraries);
+        }
+        if self.local_read.dynamic_rendering_local_read == vk::TRUE {
+            extensions.push(khr::dynamic_rendering_local_read::NAME);
+            info = info.push_next(&mut self.local_read);
+        }
+        info
     }
 
     pub fn missing(&self) -> Option<&'static str> {
@@ -125,6 +155,8 @@ impl FeatureSet {
             v13.shader_zero_initialize_workgroup_memory,
             v13.shader_demote_to_helper_invocation [DemoteToHelperInvocation],
             v13.shader_integer_dot_product [DotProduct, DotProductInputAll, DotProductInput4x8Bit, DotProductInput4x8BitPacked],
+            libraries.graphics_pipeline_library => PIPELINE_LIBRARIES,
+            local_read.dynamic_rendering_local_read => LOCAL_READ,
         }
         selection
     }

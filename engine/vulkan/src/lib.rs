@@ -30,7 +30,7 @@ use std::sync::Arc;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use vulkiln_device::driver::{Driver, Surface};
 use vulkiln_device::testing::Faults;
-use vulkiln_device::{Device, GpuInfo, Result, Swapchain, SwapchainOptions};
+use vulkiln_device::{Device, Error, GpuInfo, Linking, Result, Swapchain, SwapchainOptions};
 
 use crate::context::Context;
 use crate::driver::VulkanDriver;
@@ -43,13 +43,15 @@ use crate::surface::{VulkanSurface, Window, WindowSurface};
 pub struct Options {
     gpu: Option<String>,
     validation: Option<bool>,
+    linking: Option<Linking>,
     faults: Option<Faults>,
 }
 
 impl Options {
     /// The best GPU, with validation in debug builds where the layer is installed.
     ///
-    /// The environment variables `VULKILN_GPU` and `VULKILN_VALIDATION` (`0` or `1`) change these defaults.
+    /// The environment variables `VULKILN_GPU`, `VULKILN_VALIDATION` (`0` or `1`) and `VULKILN_LINKING` (`whole`,
+    /// `quick` or `optimized`) change these defaults.
     pub fn new() -> Self {
         Self::default()
     }
@@ -67,6 +69,12 @@ impl Options {
         self
     }
 
+    /// Overrides how graphics pipelines are made, where the GPU has pipeline libraries.
+    pub fn linking(mut self, linking: Linking) -> Self {
+        self.linking = Some(linking);
+        self
+    }
+
     /// Makes calls of the driver fail as `faults` says, for tests.
     pub fn faults(mut self, faults: Faults) -> Self {
         self.faults = Some(faults);
@@ -80,6 +88,18 @@ impl Options {
     fn wanted_validation(&self) -> Option<bool> {
         self.validation.or_else(|| {
             std::env::var("VULKILN_VALIDATION").ok().filter(|value| !value.is_empty()).map(|value| value != "0")
+        })
+    }
+
+    fn wanted_linking(&self) -> Result<Option<Linking>> {
+        let text = std::env::var("VULKILN_LINKING").unwrap_or_default();
+        Ok(match text.to_lowercase().as_str() {
+            _ if self.linking.is_some() => self.linking,
+            "" => None,
+            "whole" => Some(Linking::Whole),
+            "quick" => Some(Linking::Quick),
+            "optimized" => Some(Linking::QuickThenOptimized),
+            _ => return Err(Error::Misuse(format!("VULKILN_LINKING is `{text}`, not whole, quick or optimized"))),
         })
     }
 
@@ -112,9 +132,10 @@ pub fn has_validation_layer() -> bool {
 
 /// Opens a device that needs no display.
 pub fn open(options: &Options) -> Result<Device> {
+    let linking = options.wanted_linking()?;
     let instance = Instance::new(options.wanted_validation(), None)?;
     gpu::first_working(&gpu::ranked(&instance)?, options.wanted_gpu().as_deref(), |candidate| {
-        options.device(&Context::new(&instance, candidate, None)?)
+        options.device(&Context::new(&instance, candidate, None, linking)?)
     })
 }
 
@@ -126,11 +147,12 @@ pub fn open_window(
     window: impl HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
     swapchain: SwapchainOptions,
 ) -> Result<(Device, Swapchain)> {
+    let linking = options.wanted_linking()?;
     let window: Arc<dyn Window> = Arc::new(window);
     let instance = Instance::new(options.wanted_validation(), Some(surface::handles(&*window)?.0))?;
     gpu::first_working(&gpu::ranked(&instance)?, options.wanted_gpu().as_deref(), |candidate| {
         let surface = WindowSurface::new(instance.clone(), window.clone())?;
-        let context = Context::new(&instance, candidate, Some(&surface))?;
+        let context = Context::new(&instance, candidate, Some(&surface), linking)?;
         let device = options.device(&context)?;
         let surface: Box<dyn Surface> = Box::new(VulkanSurface::new(context, surface)?);
         let surface = options.faults.iter().fold(surface, |surface, faults| faults.surface(surface));

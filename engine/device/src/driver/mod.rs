@@ -35,6 +35,8 @@ pub trait Driver: Send + Sync {
     fn write_set(&self, set: RawSet, descriptors: &[Descriptor]);
     /// May take long, and must not hold up other calls meanwhile.
     fn create_pipeline(&self, description: &PipelineDescription<'_>) -> Result<RawPipeline>;
+    /// Another pipeline that does the same as a living one that was linked quickly. May take long too.
+    fn optimize_pipeline(&self, linked: RawPipeline) -> Result<RawPipeline>;
     fn destroy(&self, object: Object);
 
     /// Queues commands. It must not wait for a present that is blocked on another thread.
@@ -100,6 +102,7 @@ pub enum ObjectKind {
     Sampler,
     SetLayout,
     Set,
+    PipelineLibrary,
     Pipeline,
 }
 
@@ -118,6 +121,7 @@ impl ObjectCounts {
             set_layouts: alive(ObjectKind::SetLayout),
             sets: alive(ObjectKind::Set),
             pipelines: alive(ObjectKind::Pipeline),
+            pipeline_libraries: alive(ObjectKind::PipelineLibrary),
             bytes,
             created,
         }
@@ -207,9 +211,15 @@ pub enum DescriptorValue {
 /// A checked pipeline. All share one range of push constants, of the size in the limits and for all stages.
 pub struct PipelineDescription<'a> {
     pub name: &'a str,
+    /// In the order that they run.
     pub stages: Vec<PipelineStage<'a>>,
-    pub sets: Vec<RawSetLayout>,
+    pub sets: Vec<PipelineSet>,
     pub graphics: Option<GraphicsDescription<'a>>,
+}
+
+pub struct PipelineSet {
+    pub layout: RawSetLayout,
+    pub entries: Vec<SetEntry>,
 }
 
 pub struct PipelineStage<'a> {

@@ -95,7 +95,7 @@ impl Device {
         (self.binder.push_checked, self.binder.ready) = (false, false);
         self.binder.pipeline = Some(pipeline.clone());
         self.record(Command::BindPipeline {
-            pipeline: data.raw,
+            pipeline: *data.optimized.get().unwrap_or(&data.raw),
             compute: matches!(data.kind, PipelineKind::Compute { .. }),
         });
         Ok(())

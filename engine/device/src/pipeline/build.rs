@@ -1,15 +1,15 @@
 //! Builds pipelines.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use vulkiln_shader::reflect::Scalar;
 use vulkiln_shader::{Shader, Stage};
 
-use super::{Graphics, PipelineData, PipelineKind, SetLayout, validate, vertex};
+use super::{Graphics, LayoutUse, PipelineData, PipelineKind, SetLayout, validate, vertex};
 use crate::data::CheckedShape;
 use crate::device::Shared;
-use crate::driver::{GraphicsDescription, PipelineDescription, PipelineStage, Stages};
+use crate::driver::{GraphicsDescription, PipelineDescription, PipelineSet, PipelineStage, Stages};
 use crate::error::ensure;
 use crate::pass::TargetFormats;
 use crate::{Capabilities, ColorMask, ComputeState, Constant, Error, GraphicsState, Name, Pipeline, Result};
@@ -90,7 +90,9 @@ impl PipelineBuilder {
             front_face: raster.front_face,
         };
         let description = GraphicsDescription { vertex_buffers, attributes, colors: &colors, raster };
-        self.build(name, stages, Some(description), PipelineKind::Graphics(graphics))
+        let pipeline = self.build(name, stages, Some(description), PipelineKind::Graphics(graphics))?;
+        self.shared.optimizer.add(&pipeline);
+        Ok(pipeline)
     }
 
     fn build_compute(&self, name: &str, shader: &Shader, state: &ComputeState) -> Result<Pipeline> {
@@ -149,8 +151,11 @@ impl PipelineBuilder {
         let pushed = stages.iter().filter_map(|stage| stage.shader.reflection().push_constants.as_ref());
         let push_blocks =
             pushed.filter(|push| push.used).map(|push| (push.block.clone(), CheckedShape::default())).collect();
-        let description =
-            PipelineDescription { name, stages, sets: sets.iter().map(|set| set.raw).collect(), graphics };
+        let describe = |set: &LayoutUse| PipelineSet {
+            layout: set.raw,
+            entries: set.entries.iter().map(|entry| entry.slot).collect(),
+        };
+        let description = PipelineDescription { name, stages, sets: sets.iter().map(describe).collect(), graphics };
         let raw = self.shared.driver.create_pipeline(&description)?;
         self.shared.pipelines_built.fetch_add(1, Ordering::Relaxed);
         let used_sets =
@@ -160,6 +165,7 @@ impl PipelineBuilder {
             shared,
             name: name.into(),
             raw,
+            optimized: OnceLock::new(),
             sets,
             used_sets,
             push_blocks,

@@ -4,17 +4,19 @@ mod build;
 mod description;
 mod layout;
 mod module;
+mod optimizer;
 mod state;
 mod validate;
 mod vertex;
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, OnceLock};
 
 pub use build::PipelineBuilder;
 pub use description::{ComputeState, Constant, GraphicsState, VertexLayout};
 pub(crate) use layout::{Entry, LayoutUse, SetLayout};
+pub(crate) use optimizer::Optimizer;
 pub use state::{
     Blend, BlendFactor, BlendOperation, ColorMask, Compare, Cull, DepthBias, FrontFace, Stencil, StencilOperation,
     Topology,
@@ -36,6 +38,8 @@ pub(crate) struct PipelineData {
     pub shared: Arc<Shared>,
     pub name: Box<str>,
     pub raw: RawPipeline,
+    /// Takes the place of `raw`, which frames in flight may still use.
+    pub optimized: OnceLock<RawPipeline>,
     pub sets: Vec<LayoutUse>,
     /// A bit for each set that has resources.
     pub used_sets: u32,
@@ -123,6 +127,8 @@ impl Eq for Pipeline {}
 
 impl Drop for PipelineData {
     fn drop(&mut self) {
-        self.shared.driver.destroy(Object::Pipeline(self.raw));
+        for raw in self.optimized.take().into_iter().chain([self.raw]) {
+            self.shared.driver.destroy(Object::Pipeline(raw));
+        }
     }
 }

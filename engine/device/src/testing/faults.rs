@@ -79,6 +79,7 @@ impl Driver for Faulty<Arc<dyn Driver>> {
         create_set_layout(entries: &[SetEntry]) -> RawSetLayout;
         create_set(layout: RawSetLayout) -> RawSet;
         create_pipeline(description: &PipelineDescription<'_>) -> RawPipeline;
+        optimize_pipeline(linked: RawPipeline) -> RawPipeline;
         submit(submission: &Submission<'_>) -> ();
         read_timestamps(slot: usize, nanoseconds: &mut [u64]) -> ();
         pipeline_cache() -> Vec<u8>;

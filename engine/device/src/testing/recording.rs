@@ -224,6 +224,11 @@ impl Driver for RecordingDriver {
         Ok(RawPipeline { pipeline: self.create(ObjectKind::Pipeline, description.name, 0, Vec::new()), layout: 0 })
     }
 
+    fn optimize_pipeline(&self, linked: RawPipeline) -> Result<RawPipeline> {
+        let name = format!("{}, optimised", self.name(linked.pipeline).expect("the pipeline is alive"));
+        Ok(RawPipeline { pipeline: self.create(ObjectKind::Pipeline, &name, 0, Vec::new()), ..linked })
+    }
+
     fn destroy(&self, object: Object) {
         let (Object::Buffer(RawBuffer(handle))
         | Object::Texture(RawTexture(handle))

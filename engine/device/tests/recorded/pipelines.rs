@@ -150,3 +150,23 @@ fn specialization_constants_are_typed_and_size_the_workgroup() {
     assert!(build("REMOVED_IN_AN_EDIT", true.into()).is_ok());
     assert_eq!(builder.pipelines_built(), 2);
 }
+
+#[test]
+fn passes_move_on_to_the_optimised_link_and_both_end_with_the_pipeline() {
+    let mut capabilities = RecordingDriver::least_capabilities();
+    capabilities.linking = Linking::QuickThenOptimized;
+    let driver = RecordingDriver::new(capabilities);
+    let mut device = driver.device();
+    let (target, pipeline) = (device.create_texture(&picture("target")).unwrap(), painter(&device, "", "vec4(1.0)"));
+    let optimised = (0..3000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        paint(&mut device, target, &pipeline, |_| {}).unwrap();
+        device.submit().unwrap();
+        driver.take_submissions()[0].commands.iter().any(|command| {
+            matches!(command, driver::Command::BindPipeline { pipeline, .. } if driver.name(pipeline.pipeline).unwrap() == "painter, optimised")
+        })
+    });
+    assert!(optimised);
+    drop((pipeline, device));
+    assert_eq!(driver.device().object_counts().pipelines, 0);
+}

@@ -7,6 +7,7 @@ mod differential;
 mod drawing;
 mod frames;
 mod glsl;
+mod linking;
 mod meshes;
 mod plain;
 mod rays;

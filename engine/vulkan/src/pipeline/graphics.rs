@@ -1,106 +1,10 @@
-//! Graphics and compute pipelines.
+//! The fixed-function state of a graphics pipeline.
 
-use ash::vk::{self, Handle};
-use vulkiln_device::driver::{
-    GraphicsDescription, ObjectKind, PipelineDescription, PipelineStage, RasterState, RawPipeline, RawSetLayout,
-};
-use vulkiln_device::{Blend, Compare, Features, Result, Stencil, Topology};
+use ash::vk;
+use vulkiln_device::driver::{GraphicsDescription, RasterState};
+use vulkiln_device::{Blend, Compare, Features, Stencil, Topology};
 
-use crate::context::Context;
-use crate::convert::{self, Check};
-
-pub(crate) fn create_layout(context: &Context, sets: &[RawSetLayout]) -> Result<vk::PipelineLayout> {
-    let sets: Vec<_> = sets.iter().map(|set| Handle::from_raw(set.0)).collect();
-    // One range for all pipelines keeps their layouts compatible, so sets and constants survive a change of pipeline.
-    let size = context.capabilities.limits.push_constant_size;
-    let ranges = [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::ALL, offset: 0, size }];
-    let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&ranges);
-    // SAFETY: by the device's contract the layouts are alive and within the limits.
-    unsafe { context.device.create_pipeline_layout(&info, None) }.check()
-}
-
-pub(crate) fn create(
-    context: &Context,
-    cache: vk::PipelineCache,
-    description: &PipelineDescription<'_>,
-) -> Result<RawPipeline> {
-    let modules = description.stages.iter().map(|stage| Module::new(context, stage)).collect::<Result<Vec<_>>>()?;
-    let specializations: Vec<_> = modules
-        .iter()
-        .map(|module| vk::SpecializationInfo::default().map_entries(&module.entries).data(&module.data))
-        .collect();
-    let stage = |(module, specialization): (&Module<'_>, _)| {
-        vk::PipelineShaderStageCreateInfo::default()
-            .stage(module.stage)
-            .module(module.raw)
-            .name(c"main")
-            .specialization_info(specialization)
-    };
-    let stages: Vec<_> = modules.iter().zip(&specializations).map(stage).collect();
-
-    let layout = create_layout(context, &description.sets)?;
-    let created = match &description.graphics {
-        Some(graphics) => create_graphics(context, cache, layout, &stages, graphics),
-        None => {
-            let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
-            // SAFETY: by the device's contract the shader fits the layout and the GPU.
-            unsafe { context.device.create_compute_pipelines(cache, &[info], None) }
-        }
-    };
-    // SAFETY: nothing else knows the layout.
-    let discard_layout = |_: &_| unsafe { context.device.destroy_pipeline_layout(layout, None) };
-    let pipeline = created.map_err(|(_, result)| convert::error(result)).inspect_err(discard_layout)?[0];
-    context.name(pipeline, description.name);
-    context.counts.add(ObjectKind::Pipeline);
-    Ok(RawPipeline { pipeline: pipeline.as_raw(), layout: layout.as_raw() })
-}
-
-pub(crate) fn destroy(context: &Context, raw: RawPipeline) {
-    // SAFETY: by the device's contract the GPU has finished with it.
-    unsafe {
-        context.device.destroy_pipeline(Handle::from_raw(raw.pipeline), None);
-        context.device.destroy_pipeline_layout(Handle::from_raw(raw.layout), None);
-    }
-    context.counts.remove(ObjectKind::Pipeline, 1);
-}
-
-struct Module<'a> {
-    device: &'a ash::Device,
-    raw: vk::ShaderModule,
-    stage: vk::ShaderStageFlags,
-    entries: Vec<vk::SpecializationMapEntry>,
-    data: Vec<u8>,
-}
-
-impl<'a> Module<'a> {
-    fn new(context: &'a Context, stage: &PipelineStage<'_>) -> Result<Self> {
-        let (mut entries, mut data) = (Vec::new(), Vec::new());
-        for &(constant_id, size, bits) in &stage.constants {
-            entries.push(vk::SpecializationMapEntry { constant_id, offset: data.len() as u32, size });
-            match size {
-                8 => data.extend(bits.to_ne_bytes()),
-                _ => data.extend((bits as u32).to_ne_bytes()),
-            }
-        }
-        let info = vk::ShaderModuleCreateInfo::default().code(stage.shader.spirv());
-        // SAFETY: only our compiler makes a `Shader`, and by the device's contract the GPU has its capabilities.
-        let raw = unsafe { context.device.create_shader_module(&info, None) }.check()?;
-        Ok(Self {
-            device: &context.device,
-            raw,
-            stage: vk::ShaderStageFlags::from_raw(stage.stage.bits().into()),
-            entries,
-            data,
-        })
-    }
-}
-
-impl Drop for Module<'_> {
-    fn drop(&mut self) {
-        // SAFETY: a pipeline does not need its modules once it is made.
-        unsafe { self.device.destroy_shader_module(self.raw, None) };
-    }
-}
+use crate::convert;
 
 const DYNAMIC: [vk::DynamicState; 6] = [
     vk::DynamicState::VIEWPORT,
@@ -111,13 +15,12 @@ const DYNAMIC: [vk::DynamicState; 6] = [
     vk::DynamicState::STENCIL_REFERENCE,
 ];
 
-fn create_graphics(
-    context: &Context,
-    cache: vk::PipelineCache,
-    layout: vk::PipelineLayout,
-    stages: &[vk::PipelineShaderStageCreateInfo<'_>],
+/// Lends `create` all of a pipeline but its stages and layout.
+pub(super) fn with_state<T>(
     graphics: &GraphicsDescription<'_>,
-) -> Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)> {
+    features: Features,
+    create: impl FnOnce(vk::GraphicsPipelineCreateInfo<'_>) -> T,
+) -> T {
     let raster = &graphics.raster;
     let (bindings, attributes) = vertex_input(graphics);
     let vertex = vk::PipelineVertexInputStateCreateInfo::default()
@@ -127,7 +30,7 @@ fn create_graphics(
     let points = if let Topology::Patches(points) = raster.topology { points } else { 1 };
     let tessellation = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(points);
     let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-    let (rasterization, depth_stencil) = (rasterization(raster, context.capabilities.features), depth_stencil(raster));
+    let (rasterization, depth_stencil) = (rasterization(raster, features), depth_stencil(raster));
     let multisample = vk::PipelineMultisampleStateCreateInfo::default()
         .rasterization_samples(vk::SampleCountFlags::from_raw(raster.samples))
         .alpha_to_coverage_enable(raster.alpha_to_coverage);
@@ -142,8 +45,6 @@ fn create_graphics(
             raster.depth_format.filter(|format| format.has_stencil()).map(convert::format).unwrap_or_default(),
         );
     let info = vk::GraphicsPipelineCreateInfo::default()
-        .stages(stages)
-        .layout(layout)
         .vertex_input_state(&vertex)
         .input_assembly_state(&assembly)
         .tessellation_state(&tessellation)
@@ -154,8 +55,7 @@ fn create_graphics(
         .color_blend_state(&blend)
         .dynamic_state(&dynamic)
         .push_next(&mut rendering);
-    // SAFETY: by the device's contract the stages fit each other, the layout, the state and the GPU.
-    unsafe { context.device.create_graphics_pipelines(cache, &[info], None) }
+    create(info)
 }
 
 fn vertex_input(
