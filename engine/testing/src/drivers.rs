@@ -16,7 +16,8 @@ pub const VALIDATION_PREFIX: &str = "Vulkan validation:";
 pub enum DriverKind {
     /// The system's lavapipe, with the system's validation layer. It can draw to X11 and Wayland.
     Lavapipe,
-    /// conda-forge's lavapipe, which has mesh shaders and ray tracing, with the newer validation layer.
+    /// conda-forge's lavapipe, which has mesh shaders and ray tracing, with the newer validation layer. It links
+    /// pipelines from libraries.
     NewLavapipe,
     /// Chromium's SwiftShader, with the newer validation layer where that is installed.
     SwiftShader,
@@ -84,6 +85,8 @@ impl TestDriver {
             command.envs(tools_prefix().map(|prefix| ("LD_PRELOAD", prefix.join("lib/libstdc++.so.6"))));
         }
         command.env("VK_DRIVER_FILES", &self.manifest).env("VK_ICD_FILENAMES", &self.manifest);
+        // Real GPUs link their pipelines from libraries, which software drivers do only when told to.
+        command.env("VULKILN_LINKING", if self.kind == DriverKind::NewLavapipe { "quick" } else { "whole" });
         command.env("VULKILN_VALIDATION", "1").env_remove("VULKILN_GPU")
     }
 }

@@ -44,14 +44,9 @@ pub(crate) fn query(
     (capabilities, native.timestamp_period)
 }
 
-/// A software driver makes its machine code at the first draw, from the linked pipeline, so a second link would only
-/// make another frame wait.
+/// A software driver makes its machine code at the first draw, for the whole pipeline, so libraries save it nothing.
 fn best_linking(kind: GpuKind, links_quickly: bool) -> Linking {
-    match kind {
-        _ if !links_quickly => Linking::Whole,
-        GpuKind::Software => Linking::Quick,
-        _ => Linking::QuickThenOptimized,
-    }
+    if links_quickly && kind != GpuKind::Software { Linking::QuickThenOptimized } else { Linking::Whole }
 }
 
 fn limits(native: &vk::PhysicalDeviceLimits, features: Features) -> Limits {
