@@ -22,7 +22,7 @@ fn refused(command: &mut Command, status: i32, parts: &[&str]) {
 
 #[test]
 fn bad_files_end_both_commands() {
-    let (screen, folder) = (Xvfb::new(), Folder::new());
+    let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
     folder.write("broken.frag", toy(RED).replace("iResolution", "iResolutoin"));
     folder.write("empty.frag", "");
     folder.write("notes.txt", "hello");
@@ -65,7 +65,7 @@ fn no_display() {
 
 #[test]
 fn no_driver() {
-    let (screen, folder) = (Xvfb::new(), Folder::new());
+    let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
     folder.write("toy.frag", toy(RED));
     let without_driver = |arguments| {
         let mut command = vulkiln(folder.path(), arguments);
@@ -80,7 +80,7 @@ fn no_driver() {
 
 #[test]
 fn a_gpu_that_is_not_there_and_a_picture_that_cannot_be_written() {
-    let folder = Folder::new();
+    let Some(folder) = Folder::for_drawing() else { return };
     folder.write("toy.frag", toy(RED));
     refused(&mut vulkiln(folder.path(), "render toy.frag -o out.png --gpu Voodoo"), 1, &["Voodoo"]);
     refused(&mut vulkiln(folder.path(), "render toy.frag --size 8x8 -o no/out.png"), 1, &["cannot write no/out.png"]);
@@ -120,7 +120,7 @@ fn bad_usage_names_the_flag() {
 
 #[test]
 fn doctor_names_the_gpu_and_the_display_or_its_absence() {
-    let (screen, folder) = (Xvfb::new(), Folder::new());
+    let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
     let report = screen.start(&mut vulkiln(folder.path(), "doctor")).succeed().output;
     assert!(report.contains("(the default)") && report.contains("Display: X11 display :"), "{report}");
     let report = Running::start(&mut vulkiln(folder.path(), "doctor")).succeed().output;
@@ -129,7 +129,7 @@ fn doctor_names_the_gpu_and_the_display_or_its_absence() {
 
 #[test]
 fn a_window_library_that_cannot_be_loaded() {
-    let (screen, folder) = (Xvfb::new(), Folder::new());
+    let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
     for name in ["libxkbcommon-x11.so", "libxkbcommon-x11.so.0"] {
         folder.write(name, "");
     }

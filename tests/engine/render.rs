@@ -15,7 +15,7 @@ fn render(folder: &Folder, arguments: &str) -> RgbaImage {
 
 #[test]
 fn a_toy_has_shadertoys_origin_and_its_colours_as_written() {
-    let folder = Folder::new();
+    let Some(folder) = Folder::for_drawing() else { return };
     folder.write("TOY.GLSL", format!("\u{feff}{}", toy(RED).replace('\n', "\r\n")));
     let picture = render(&folder, "TOY.GLSL --size=40x30");
     assert_eq!([edges(&picture, RED), edges(&picture, BAND)], [[0, 10, 30, 30], [0, 0, 40, 30]]);
@@ -24,7 +24,7 @@ fn a_toy_has_shadertoys_origin_and_its_colours_as_written() {
 
 #[test]
 fn a_toy_sees_the_time_and_the_frames() {
-    let folder = Folder::new();
+    let Some(folder) = Folder::for_drawing() else { return };
     folder.write(
         "toy.frag",
         "void mainImage(out vec4 c, vec2 p) { c = vec4(iTime * 60.0, iFrame, iTimeDelta * 600.0, 255) / 255.0; }",
@@ -37,7 +37,7 @@ fn a_toy_sees_the_time_and_the_frames() {
 /// From 4 away at 90 degrees, 80 pixels span 8 metres.
 #[test]
 fn the_view_and_the_time_place_a_model() {
-    let folder = Folder::new();
+    let Some(folder) = Folder::for_drawing() else { return };
     folder.write_model("Square.GLTF", RED, |_| {});
     let place = |flags| edges(&render(&folder, &format!("Square.GLTF {PLAIN} --size 80x80 --fov 90 {flags}")), RED);
     assert_eq!(place("--eye 0,0,4 --target 0,0,0"), [30, 30, 50, 50], "the stored pose");
@@ -46,7 +46,7 @@ fn the_view_and_the_time_place_a_model() {
 
 #[test]
 fn a_models_own_camera_is_used_and_otherwise_it_is_framed() {
-    let folder = Folder::new();
+    let Some(folder) = Folder::for_drawing() else { return };
     folder.write_model("camera.gltf", RED, |model| {
         model["cameras"] =
             json!([{ "type": "orthographic", "orthographic": { "xmag": 2, "ymag": 2, "znear": 0.1, "zfar": 9 } }]);
@@ -62,7 +62,7 @@ fn a_models_own_camera_is_used_and_otherwise_it_is_framed() {
 
 #[test]
 fn the_environment_exposure_and_transparency_decide_the_background() {
-    let folder = Folder::new();
+    let Some(folder) = Folder::for_drawing() else { return };
     folder.write_model("square.gltf", RED, |_| {});
     folder.write_environment([1.0, 0.5, 0.25]);
     let picture =
@@ -76,7 +76,7 @@ fn the_environment_exposure_and_transparency_decide_the_background() {
 
 #[test]
 fn a_missing_texture_is_a_warning() {
-    let folder = Folder::new();
+    let Some(folder) = Folder::for_drawing() else { return };
     folder.write_model("square.gltf", RED, |model| model["images"][0]["uri"] = json!("lost.png"));
     let ended =
         Running::start(&mut vulkiln(folder.path(), &format!("render square.gltf {PLAIN} --size 8x8 -o out.png")))
@@ -86,7 +86,7 @@ fn a_missing_texture_is_a_warning() {
 
 #[test]
 fn the_showcase_has_every_pipeline_by_its_first_frame() {
-    let folder = Folder::new();
+    let Some(folder) = Folder::for_drawing() else { return };
     let picture = render(&folder, "--size 96x54 --frames 3 --stats stats.json");
     let brightness: Vec<u8> = picture.pixels().map(|pixel| pixel[1]).collect();
     assert!(brightness.iter().max().unwrap() - brightness.iter().min().unwrap() > 100, "the picture is flat");
@@ -97,7 +97,7 @@ fn the_showcase_has_every_pipeline_by_its_first_frame() {
 
 #[test]
 fn a_camera_a_clip_and_a_variant_are_chosen_by_name() {
-    let folder = Folder::new();
+    let Some(folder) = Folder::for_drawing() else { return };
     folder.write_model("named.gltf", RED, |model| {
         add_camera(model, "Far", 40.0);
         add_camera(model, "Near", 4.0);
@@ -109,7 +109,7 @@ fn a_camera_a_clip_and_a_variant_are_chosen_by_name() {
 
 #[test]
 fn the_tone_mapper_the_grading_and_the_debug_view_change_the_colour() {
-    let folder = Folder::new();
+    let Some(folder) = Folder::for_drawing() else { return };
     folder.write_model("square.gltf", RED, |_| {});
     folder.write_environment([2.0; 3]);
     let corners = (0..8).map(|index| format!("{} {} {}\n", 1 - index % 2, 1 - index / 2 % 2, 1 - index / 4));
@@ -124,7 +124,7 @@ fn the_tone_mapper_the_grading_and_the_debug_view_change_the_colour() {
 
 #[test]
 fn fog_dims_by_the_distance() {
-    let folder = Folder::new();
+    let Some(folder) = Folder::for_drawing() else { return };
     folder.write_model("square.gltf", [255; 3], |_| {});
     folder.write_environment([0.0; 3]);
     // With no light to scatter, e^(-0.1733 * 4) = 0.5 is left, which is 188 in sRGB.
@@ -135,7 +135,7 @@ fn fog_dims_by_the_distance() {
 
 #[test]
 fn a_lamp_casts_a_shadow_only_when_asked() {
-    let folder = Folder::new();
+    let Some(folder) = Folder::for_drawing() else { return };
     folder.write_environment([0.0; 3]);
     folder.write_model("lamp.gltf", RED, |model| {
         model["materials"][0] = json!({ "pbrMetallicRoughness": { "metallicFactor": 0 }, "doubleSided": true });

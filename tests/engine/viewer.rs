@@ -8,15 +8,15 @@ use crate::support::screen::{BLUE, Color, ERROR_PANEL, GREEN, RED, Screen, count
 use crate::support::xvfb::Xvfb;
 
 /// Shows a red square of 60 pixels in the middle of a window of 240, under a black sky.
-fn open_square(flags: &str) -> (Running, Xvfb, Folder) {
-    let (screen, folder) = (Xvfb::new(), Folder::new());
+fn open_square(flags: &str) -> Option<(Running, Xvfb, Folder)> {
+    let (screen, folder) = (Xvfb::open()?, Folder::new());
     folder.write_model("square.gltf", RED, without_animation);
     folder.write_environment([0.0; 3]);
     let arguments =
         format!("run square.gltf {PLAIN} --size 240x240 --eye 0,0,4 --fov 90 --environment sky.hdr {flags}");
     let mut program = screen.start(&mut vulkiln(folder.path(), &arguments));
     expect_square(&screen, &mut program, RED, [60, 60]);
-    (program, screen, folder)
+    Some((program, screen, folder))
 }
 
 #[track_caller]
@@ -28,7 +28,7 @@ fn expect_square(screen: &Xvfb, program: &mut Running, color: Color, size: [u32;
 
 #[test]
 fn the_mouse_and_keys_move_the_cameras() {
-    let (mut program, screen, _folder) = open_square("--no-ui");
+    let Some((mut program, screen, _folder)) = open_square("--no-ui") else { return };
     screen.set_focus(true);
     screen.act("mousemove 100 100 mousedown 3 mousemove 160 100 mouseup 3");
     screen.expect(&mut program, "the square panned by 60", |shot| {
@@ -48,7 +48,7 @@ fn the_mouse_and_keys_move_the_cameras() {
 
 #[test]
 fn a_model_its_texture_and_its_environment_reload_and_a_broken_save_loses_nothing() {
-    let (mut program, screen, folder) = open_square("");
+    let Some((mut program, screen, folder)) = open_square("") else { return };
     folder.write_texture(GREEN);
     expect_square(&screen, &mut program, GREEN, [60, 60]);
     program.wait_for_message("reloaded paint.png");
@@ -77,7 +77,7 @@ fn a_model_its_texture_and_its_environment_reload_and_a_broken_save_loses_nothin
 
 #[test]
 fn dropped_files_open_and_a_bad_one_loses_nothing() {
-    let (mut program, screen, _first) = open_square("");
+    let Some((mut program, screen, _first)) = open_square("") else { return };
     let folder = Folder::new();
     screen.drop_file(&folder.write("notes.txt", "hello"));
     let shot = screen.expect(&mut program, "the error panel", |shot| count(shot, ERROR_PANEL) > 2000);
@@ -98,7 +98,7 @@ fn dropped_files_open_and_a_bad_one_loses_nothing() {
 
 #[test]
 fn time_starts_a_window_paused_and_space_plays() {
-    let (screen, folder) = (Xvfb::new(), Folder::new());
+    let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
     folder.write(
         "toy.frag",
         "void mainImage(out vec4 c, vec2 p) { c = vec4(iTime == 2.0, iTime > 2.0, iTime < 2.0, 1); }",

@@ -53,7 +53,7 @@ fn live_through_edits(
 
 #[test]
 fn x11_opens_resizes_reloads_breaks_mends_and_closes() {
-    let (screen, folder) = (Xvfb::new(), Folder::new());
+    let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
     folder.write("toy.frag", toy(RED));
     let mut program = screen.start(&mut vulkiln(folder.path(), "run toy.frag --size 440x320"));
     // One edits in another window.
@@ -65,7 +65,7 @@ fn x11_opens_resizes_reloads_breaks_mends_and_closes() {
 
 #[test]
 fn wayland_opens_resizes_reloads_breaks_mends_and_closes() {
-    let (screen, folder) = (Weston::new(1), Folder::new());
+    let (Some(screen), folder) = (Weston::open(1), Folder::new()) else { return };
     let mut program = screen.start(example("steered_viewer").arg(folder.write("toy.frag", toy(RED))));
     live_through_edits(&screen, &folder, &mut program, |program, [width, height]| {
         program.send_line(&format!("size {width} {height}"));
@@ -76,29 +76,28 @@ fn wayland_opens_resizes_reloads_breaks_mends_and_closes() {
 
 #[test]
 fn wayland_draws_every_pixel_of_a_scaled_screen_at_the_size_asked_for() {
-    let (screen, folder) = (Weston::new(2), Folder::new());
+    let (Some(screen), folder) = (Weston::open(2), Folder::new()) else { return };
     let mut program = screen.start(example("steered_viewer").arg(folder.write("toy.frag", toy(RED))));
     expect_toy(&screen, &mut program, RED, [440, 320]);
 }
 
 #[test]
 fn x11_keeps_its_size_and_scales_the_interface_by_a_fraction() {
-    let panel_margin = |scale: &str| {
-        let (screen, folder) = (Xvfb::new(), Folder::new());
+    for (scale, margin) in [("1", 8), ("1.5", 12)] {
+        let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
         folder.write("toy.frag", toy(RED));
         let mut program =
             screen.start(vulkiln(folder.path(), "run toy.frag --size 600x400").env("WINIT_X11_SCALE_FACTOR", scale));
         expect_toy(&screen, &mut program, RED, [600, 400]);
         folder.write("toy.frag", "broken");
         let shot = screen.expect(&mut program, "the error panel", |shot| count(shot, ERROR_PANEL) > 5000);
-        (600 - extent(&shot, ERROR_PANEL)[0]) / 2
-    };
-    assert_eq!([panel_margin("1"), panel_margin("1.5")], [8, 12]);
+        assert_eq!((600 - extent(&shot, ERROR_PANEL)[0]) / 2, margin);
+    }
 }
 
 #[test]
 fn a_blocked_present_stops_neither_the_game_nor_its_closing_and_nothing_spins() {
-    let (screen, folder) = (Weston::new(1), Folder::new());
+    let (Some(screen), folder) = (Weston::open(1), Folder::new()) else { return };
     let mut program = screen.start(example("steered_viewer").arg(folder.write("toy.frag", toy(RED))));
     expect_toy(&screen, &mut program, RED, [440, 320]);
     let counts = |program: &mut Running| {
@@ -138,7 +137,7 @@ fn a_blocked_present_stops_neither_the_game_nor_its_closing_and_nothing_spins() 
 
 #[test]
 fn a_reload_is_confirmed_on_screen_for_a_while() {
-    let (screen, folder) = (Xvfb::new(), Folder::new());
+    let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
     folder.write("toy.frag", toy(RED));
     let mut program = screen.start(&mut vulkiln(folder.path(), "run toy.frag --size 320x240"));
     expect_toy(&screen, &mut program, RED, [320, 240]);
@@ -158,7 +157,7 @@ fn the_clock_runs_on_through_good_and_broken_saves() {
     // Red is the time in quarters of a second, and blue tells the versions apart.
     let timer =
         |blue: u8| format!("void mainImage(out vec4 c, vec2 p) {{ c = vec4(iTime * 4.0, 0, {blue}, 255) / 255.0; }}");
-    let (screen, folder) = (Xvfb::new(), Folder::new());
+    let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
     folder.write("toy.frag", timer(100));
     let mut program = screen.start(&mut vulkiln(folder.path(), "run toy.frag --size 64x64 --no-ui"));
     let time_of = |program: &mut Running, blue: u8, least: u8| {
@@ -175,7 +174,7 @@ fn the_clock_runs_on_through_good_and_broken_saves() {
 
 #[test]
 fn a_toy_gets_the_mouse_as_shadertoy_gives_it() {
-    let (screen, folder) = (Xvfb::new(), Folder::new());
+    let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
     let code = "void mainImage(out vec4 c, vec2 p) {
         c = vec4(p.x < 100.0 ? vec3(iMouse.xy, 255) : vec3(abs(iMouse.zw), iMouse.z > 0.0 ? 200 : 100), 255) / 255.0;
     }";
@@ -215,7 +214,6 @@ fn frames_ends_the_run_on_both_displays_and_stats_describe_it() {
         );
         assert_eq!(stats["gpu_ms"].as_object().unwrap().len(), 1, "{stats}");
     };
-    let (x11, wayland) = (Xvfb::new(), Weston::new(1));
-    check(x11.start(&mut command()));
-    check(wayland.start(&mut command()));
+    Xvfb::open().inspect(|x11| check(x11.start(&mut command())));
+    Weston::open(1).inspect(|wayland| check(wayland.start(&mut command())));
 }

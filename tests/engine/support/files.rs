@@ -7,6 +7,7 @@ use image::{Rgb, Rgb32FImage, RgbImage};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::process::can_draw;
 use super::screen::Color;
 
 /// The colour and width of the band along the top and right of [`toy`].
@@ -23,6 +24,11 @@ pub struct Folder(TempDir);
 impl Folder {
     pub fn new() -> Folder {
         Folder(tempfile::Builder::new().prefix("scènes and toys").tempdir().unwrap())
+    }
+
+    /// `None` if the test is left out, since nothing can be drawn on this machine.
+    pub fn for_drawing() -> Option<Folder> {
+        can_draw().map(|()| Folder::new())
     }
 
     pub fn path(&self) -> &Path {

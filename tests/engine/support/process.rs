@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::thread::{self, JoinHandle};
 
-use vulkiln_testing::{DriverKind, TestDriver, VALIDATION_PREFIX};
+use vulkiln_testing::{DriverKind, TestDriver, VALIDATION_PREFIX, leave_out};
 
 use super::{PATIENCE, eventually};
 
@@ -36,6 +36,15 @@ thread_local! {
     static DRIVER: Option<TestDriver> = DriverKind::Lavapipe.find().map(TestDriver::with_newer_layer);
 }
 
+/// `None` if the test is left out, since the driver that programs are given is missing.
+pub fn can_draw() -> Option<()> {
+    let found = DRIVER.with(Option::is_some);
+    if !found {
+        leave_out(&format!("{} is not installed", DriverKind::Lavapipe));
+    }
+    found.then_some(())
+}
+
 /// `vulkiln` with the words of `arguments`, in `folder`, with validation on and no display.
 pub fn vulkiln(folder: &Path, arguments: &str) -> Command {
     let mut command = program("vulkiln");
@@ -52,7 +61,9 @@ fn program(name: &str) -> Command {
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
     command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
     DRIVER.with(|driver| {
-        driver.as_ref().expect("lavapipe is not installed; scripts/test installs it").configure(&mut command);
+        if let Some(driver) = driver {
+            driver.configure(&mut command);
+        }
     });
     command
 }

@@ -6,9 +6,10 @@ use std::process::Command;
 
 use image::RgbImage;
 use tempfile::TempDir;
+use vulkiln_testing::tool;
 
 use super::eventually;
-use super::process::Running;
+use super::process::{Running, can_draw};
 use super::screen::Screen;
 
 const SOCKET: &str = "wayland-test";
@@ -19,13 +20,16 @@ pub struct Weston {
 }
 
 impl Weston {
-    pub fn new(scale: u32) -> Weston {
+    /// `None` if the test is left out, since this machine lacks what windows need.
+    pub fn open(scale: u32) -> Option<Weston> {
+        can_draw()?;
+        tool("weston-screenshooter")?;
         let folder = tempfile::tempdir().unwrap();
         // A black desktop with no panel, so that only the window has colours.
         let settings =
             "[core]\nidle-time=0\n[shell]\npanel-position=none\nbackground-color=0xff000000\nstartup-animation=none\n";
         fs::write(folder.path().join("weston.ini"), settings).unwrap();
-        let mut command = Command::new("weston");
+        let mut command = Command::new(tool("weston")?);
         command.args(["--backend=headless-backend.so", "--use-pixman", "--debug", "--width=480", "--height=360"]);
         command.args([format!("--socket={SOCKET}"), format!("--scale={scale}")]);
         command.arg(format!("--config={}", folder.path().join("weston.ini").display()));
@@ -34,7 +38,7 @@ impl Weston {
             server.assert_alive();
             UnixStream::connect(folder.path().join(SOCKET)).map_err(|error| format!("{error}\n{}", server.errors()))
         });
-        Weston { server, folder }
+        Some(Weston { server, folder })
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use image::RgbImage;
+use vulkiln_testing::tool;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{
@@ -15,7 +16,7 @@ use x11rb::wrapper::ConnectionExt as _;
 use x11rb::{CURRENT_TIME, NONE};
 
 use super::eventually;
-use super::process::Running;
+use super::process::{Running, can_draw};
 use super::screen::Screen;
 
 const SIZE: [u16; 2] = [640, 480];
@@ -28,12 +29,15 @@ pub struct Xvfb {
 }
 
 impl Xvfb {
-    pub fn new() -> Xvfb {
-        let mut command = Command::new("Xvfb");
+    /// `None` if the test is left out, since this machine lacks what windows need.
+    pub fn open() -> Option<Xvfb> {
+        can_draw()?;
+        tool("xdotool")?;
+        let mut command = Command::new(tool("Xvfb")?);
         command.args(["-displayfd", "1", "-nolisten", "tcp", "-nocursor", "-screen", "0"]);
         let mut server = Running::start(command.arg(format!("{}x{}x24", SIZE[0], SIZE[1])));
         let name = format!(":{}", server.read_line());
-        Xvfb { connection: RustConnection::connect(Some(&name)).unwrap().0, name, server }
+        Some(Xvfb { connection: RustConnection::connect(Some(&name)).unwrap().0, name, server })
     }
 
     pub fn resize(&self, [width, height]: [u32; 2]) {
