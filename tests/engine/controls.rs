@@ -1,7 +1,7 @@
 //! The viewer's controls, clicked by their labels in a headless run, and judged by the picture.
 
 use serde_json::{Value, json};
-use vulkiln::app::{App, Game, Headless, InputEvent, Key, Viewer, ViewerOptions};
+use vulkiln::app::{App, Headless, InputEvent, Key, Viewer, ViewerOptions};
 use vulkiln::egui::{self, Event, Pos2, RawInput, Rect, Shape};
 use vulkiln::glam::Vec3;
 use vulkiln::render::{Settings, ToneMap};
@@ -29,11 +29,12 @@ fn with_user(edit: impl FnOnce(&mut Value), act: impl FnOnce(&mut User)) {
         (options.eye, options.target, options.fov) = (Some(Vec3::Z * 4.0), Some(Vec3::ZERO), Some(90f32.to_radians()));
         let plain = Settings::new().msaa(1).ambient_occlusion(false).bloom(false).shadows(false);
         (options.settings, options.stored_pose) = (plain.tone_map(ToneMap::None).exposure(Some(1.0)), true);
-        let run = App::new("").size(80, 80).hot_reload(true).headless(|_| Viewer::new(options)).unwrap();
+        let run =
+            App::new("").size(80, 80).hot_reload(true).inspector(true).headless(|_| Viewer::new(options)).unwrap();
         let mut user = User { run, egui: egui::Context::default(), time: 0.0, folder };
+        user.egui.enable_accesskit();
         assert!(user.labels(Vec::new()).iter().any(|(text, _)| text == "Loading square.gltf"));
         assert_eq!(user.sees(RED), STORED);
-        user.unfold_controls();
         act(&mut user);
     });
 }
@@ -51,11 +52,13 @@ impl User {
                 events: std::mem::take(&mut events),
                 ..Default::default()
             };
-            let (viewer, context) = self.run.parts();
-            let mut output = self.egui.run_ui(input, |ui| viewer.ui(context, ui));
+            let mut output = self.egui.run_ui(input, |ui| self.run.ui(ui));
             output.textures_delta.clear();
             labels.clear();
             output.shapes.iter().for_each(|clipped| collect_text(&clipped.shape, &mut labels));
+            let nodes = output.platform_output.accesskit_update.iter().flat_map(|update| &update.nodes);
+            // Icons have their names only for screen readers.
+            labels.splice(..0, nodes.filter_map(|(_, node)| name_and_place(node)));
         }
         labels
     }
@@ -83,11 +86,6 @@ impl User {
         }
     }
 
-    fn unfold_controls(&mut self) {
-        let title = self.place_of("Controls").unwrap();
-        self.click_at(Pos2::new(24.0, title.center().y));
-    }
-
     fn wait(&mut self, seconds: f32) {
         self.run.update(seconds).unwrap();
     }
@@ -97,6 +95,12 @@ impl User {
         let picture = self.run.picture().unwrap();
         edges(&image::RgbaImage::from_raw(80, 80, picture.pixels().concat()).unwrap(), color)
     }
+}
+
+fn name_and_place(node: &egui::accesskit::Node) -> Option<(String, Rect)> {
+    let (name, place) = (node.label()?, node.bounds()?);
+    let corner = |x: f64, y: f64| Pos2::new(x as f32, y as f32);
+    Some((name.to_owned(), Rect::from_min_max(corner(place.x0, place.y0), corner(place.x1, place.y1))))
 }
 
 fn collect_text(shape: &Shape, labels: &mut Vec<(String, Rect)>) {
@@ -183,7 +187,7 @@ fn a_variant_and_a_debug_view_are_chosen_from_their_menus() {
         user.click(&["Look", "default", "Yellow"]);
         assert_eq!(user.sees(YELLOW), STORED);
         let menu = user.place_of("View").unwrap();
-        user.click_at(menu.left_center() - egui::vec2(30.0, 0.0));
+        user.click_at(menu.left_center() + egui::vec2(130.0, 0.0));
         user.click(&["normals"]);
         assert_eq!(user.sees([128, 128, 255]), STORED);
     });

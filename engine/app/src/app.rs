@@ -26,6 +26,9 @@ pub trait Game {
     /// Lays out the game's egui interface, which is drawn over the frame.
     fn ui(&mut self, _context: &mut Context, _ui: &mut egui::Ui) {}
 
+    /// Adds the game's own controls to the [inspector](App::inspector), while that is shown.
+    fn inspect(&mut self, _context: &mut Context, _ui: &mut egui::Ui) {}
+
     /// Called once when the run ends without an error, as when the window is closed.
     fn end(&mut self, _context: &mut Context) {}
 
@@ -68,6 +71,7 @@ pub struct App {
     pub(crate) decorations: bool,
     pub(crate) vsync: bool,
     pub(crate) ui: bool,
+    pub(crate) inspector: Option<bool>,
     pub(crate) hot_reload: Option<bool>,
     pub(crate) frames: Option<u64>,
     pub(crate) stats: Option<PathBuf>,
@@ -86,6 +90,7 @@ impl App {
             decorations: true,
             vsync: true,
             ui: true,
+            inspector: None,
             hot_reload: None,
             frames: None,
             stats: None,
@@ -116,9 +121,17 @@ impl App {
         self
     }
 
-    /// Whether egui is drawn: the error panel and [`Game::ui`]. It is by default.
+    /// Whether egui is drawn: the inspector, the error panel and [`Game::ui`]. It is by default.
     pub fn ui(mut self, enabled: bool) -> Self {
         self.ui = enabled;
+        self
+    }
+
+    /// Whether the inspector is shown from the start, or can never be. By default F1 shows it while hot reload is on.
+    ///
+    /// It has a control for each uniform of each toy, surface and effect in use, and needs no help from the game.
+    pub fn inspector(mut self, shown: bool) -> Self {
+        self.inspector = Some(shown);
         self
     }
 

@@ -3,6 +3,7 @@
 use vulkiln_device::{Device, Format};
 use vulkiln_live::{HotReload, Pipelines};
 
+use crate::capture::Capture;
 use crate::notices::Notices;
 use crate::{Clock, Input};
 
@@ -18,7 +19,10 @@ pub struct Context {
     /// The game's time.
     pub clock: Clock,
     pub(crate) notices: Notices,
-    pub(crate) hot_reload: HotReload,
+    pub(crate) capture: Option<Capture>,
+    /// What the files of captures are named after.
+    pub(crate) capture_name: String,
+    hot_reload: HotReload,
     pub(crate) size: [u32; 2],
     pub(crate) requests: Requests,
     format: Format,
@@ -42,11 +46,17 @@ impl Context {
             input: Input::default(),
             clock: Clock::default(),
             notices: Notices::default(),
+            capture: None,
+            capture_name: "picture".to_owned(),
             hot_reload,
             size,
             requests: Requests::default(),
             format,
         }
+    }
+
+    pub(crate) fn reloads(&self) -> bool {
+        self.hot_reload == HotReload::On
     }
 
     /// The format of the target that [`Game::draw`](crate::Game::draw) gets. It never changes, and is never an sRGB

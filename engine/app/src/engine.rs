@@ -3,8 +3,11 @@
 use std::time::Instant;
 
 use vulkiln_device::{Error as DeviceError, Texture};
+use vulkiln_live::BuildError;
 
-use crate::notices::Subject;
+use crate::capture::Capture;
+use crate::inspector::Inspector;
+use crate::notices::{Subject, print};
 use crate::stats::Stats;
 use crate::{App, Context, Error, Game, Result};
 
@@ -12,9 +15,11 @@ pub(crate) struct Engine<G> {
     /// Dropped before the device that its resources belong to.
     pub game: G,
     pub context: Context,
-    /// Frames since the first complete one, which counts. Until there is one the game is starting, and a broken
-    /// shader ends it: there is no picture to keep.
+    /// Frames since the first complete one, which counts. Until there is one the game is starting.
     pub frames: u64,
+    /// Whether someone is there to mend a shader that is broken at the start. If not, that ends the run.
+    pub waits_for_saves: bool,
+    inspector: Inspector,
     stats: Option<Stats>,
 }
 
@@ -22,12 +27,15 @@ impl<G: Game> Engine<G> {
     pub fn new(app: &App, mut context: Context, start: impl FnOnce(&mut Context) -> Result<G>) -> Result<Self> {
         let stats = app.stats.clone().map(Stats::new);
         context.device.set_timing(stats.is_some());
-        Ok(Self { game: start(&mut context)?, context, frames: 0, stats })
+        let inspector = Inspector::new(app, &context);
+        Ok(Self { game: start(&mut context)?, context, frames: 0, waits_for_saves: false, inspector, stats })
     }
 
     pub fn update(&mut self, seconds: f32) -> Result {
         let began = Instant::now();
-        self.context.clock.advance(seconds);
+        self.inspector.update(&mut self.context);
+        self.report_capture();
+        self.context.clock.advance(seconds, self.context.capture.as_mut().and_then(Capture::step));
         self.game.update(&mut self.context)?;
         self.context.input.end_update();
         // Last, so that a build that finished during the update still makes this frame.
@@ -41,17 +49,38 @@ impl<G: Game> Engine<G> {
 
     pub fn report_builds(&mut self) -> Result {
         if self.frames == 0 {
-            self.context.pipelines.check()?;
+            match self.context.pipelines.check() {
+                // A file that cannot be read is more likely a wrong path than a save to come.
+                Err(BuildError::Compile(_) | BuildError::Pipeline { .. }) if self.waits_for_saves => {}
+                checked => checked?,
+            }
         }
         self.context.notices.collect(&mut self.context.pipelines);
         Ok(())
     }
 
+    fn report_capture(&mut self) {
+        match self.context.capture.take_if(|capture| capture.is_written()).map(Capture::finish) {
+            Some(Ok(saved)) => self.context.notices.confirm(saved),
+            Some(Err(error)) => self.context.notices.fail(Subject::Action, &error),
+            None => {}
+        }
+    }
+
+    /// Lays out the game's interface and the engine's.
+    pub fn ui(&mut self, ui: &mut egui::Ui) {
+        self.game.ui(&mut self.context, ui);
+        self.inspector.show(&mut self.game, &mut self.context, ui);
+    }
+
     /// Records the game's frame with `overlay` on top, and says whether it lacks nothing.
-    pub fn draw(&mut self, target: Texture, overlay: impl FnOnce(&mut G, &mut Context) -> Result) -> Result<bool> {
+    pub fn draw(&mut self, target: Texture, overlay: impl FnOnce(&mut Self) -> Result) -> Result<bool> {
         let began = Instant::now();
         self.draw_with_shaders_that_fit(target)?;
-        overlay(&mut self.game, &mut self.context)?;
+        if let Some(capture) = self.context.capture.as_mut().filter(|_| self.game.is_settled()) {
+            capture.take(&mut self.context.device, target)?;
+        }
+        overlay(self)?;
         let complete = !self.game.is_loading() && self.context.pipelines.is_idle();
         if complete || self.frames > 0 {
             self.frames += 1;
@@ -70,7 +99,8 @@ impl<G: Game> Engine<G> {
             }
             if !self.context.pipelines.reject_reloaded(&error) {
                 // A shader's first build has nothing to go back to, but its next save may mend it.
-                if self.frames == 0 || !matches!(error.downcast_ref(), Some(DeviceError::Mismatch(_))) {
+                let hopeless = self.frames == 0 && !self.waits_for_saves;
+                if hopeless || !matches!(error.downcast_ref(), Some(DeviceError::Mismatch(_))) {
                     return Err(error);
                 }
                 self.context.notices.fail(Subject::Frame, &error);
@@ -83,6 +113,7 @@ impl<G: Game> Engine<G> {
 
     pub fn finish(&mut self) -> Result {
         self.game.end(&mut self.context);
+        self.context.capture.take().map(Capture::finish).transpose()?.into_iter().for_each(print);
         self.stats.as_ref().map_or(Ok(()), |stats| stats.write(&self.context))
     }
 }

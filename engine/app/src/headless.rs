@@ -60,6 +60,11 @@ impl<G: Game> Headless<G> {
         Ok(())
     }
 
+    /// Lays out what a window would show over the frame, [`Game::ui`] and the inspector, in an egui of your own.
+    pub fn ui(&mut self, ui: &mut egui::Ui) {
+        self.engine.ui(ui);
+    }
+
     /// Draws a frame that lacks nothing. It waits for loading and for builds, during which the clock stands still.
     pub fn draw(&mut self) -> Result {
         self.draw_until(|_| true)
@@ -85,7 +90,7 @@ impl<G: Game> Headless<G> {
             }
             self.engine.context.pipelines.wait()?;
             self.engine.report_builds()?;
-            let complete = self.engine.draw(self.target, |_, _| Ok(()))?;
+            let complete = self.engine.draw(self.target, |_| Ok(()))?;
             self.engine.context.device.submit()?;
             if complete && done(&self.engine.game) {
                 return Ok(());

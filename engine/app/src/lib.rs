@@ -4,12 +4,15 @@
 
 mod app;
 mod camera;
+mod capture;
 mod clock;
 mod context;
+mod editor;
 mod engine;
 mod error;
 mod headless;
 mod input;
+mod inspector;
 mod notices;
 mod output;
 mod stats;

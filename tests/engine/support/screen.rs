@@ -14,7 +14,7 @@ pub const RED: Color = [204, 51, 0];
 pub const GREEN: Color = [0, 204, 51];
 pub const BLUE: Color = [51, 0, 204];
 /// The backgrounds of the error panel and of the confirmation. Meeting them exactly shows that egui is encoded once.
-pub const ERROR_PANEL: Color = [72, 12, 16];
+pub const ERROR_PANEL: Color = [48, 16, 20];
 pub const CONFIRMATION: Color = [14, 62, 34];
 
 pub trait Screen {

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant, SystemTime};
 
-use vulkiln_live::{HotReload, Watcher};
+use vulkiln_live::Watcher;
 use vulkiln_scene::{Loader, Progress};
 
 use crate::notices::{Subject, print};
@@ -145,7 +145,7 @@ impl<T: Send + 'static> Asset<T> {
         let result = job.thread.join().unwrap_or_else(crashed);
         let (first, save) = (self.is_loading(), self.save.take());
         self.attempts += 1;
-        if context.hot_reload == HotReload::On && self.path != Path::new("") {
+        if context.reloads() && self.path != Path::new("") {
             self.follow(result.as_ref().ok().map(|loaded| loaded.files.as_slice()), job.began);
         }
         match result {

@@ -34,7 +34,6 @@ pub struct Viewer {
     settings: Settings,
     /// Made for the first scene, so that a toy starts without it.
     renderer: Option<Renderer>,
-    panel_shown: bool,
 }
 
 enum Content {
@@ -82,7 +81,6 @@ impl Viewer {
             settings: options.settings.clone(),
             first_view: options,
             renderer: None,
-            panel_shown: true,
         };
         if let Some(file) = file {
             viewer.open(FileKind::of(&file)?, file, Need::Required);
@@ -120,9 +118,9 @@ impl Viewer {
     fn open_dropped(&mut self, path: PathBuf, context: &mut Context) {
         let kind = match FileKind::of(&path) {
             Ok(kind) => kind,
-            Err(error) => return context.notices.fail(Subject::Drop, &error),
+            Err(error) => return context.notices.fail(Subject::Action, &error),
         };
-        context.notices.clear(Subject::Drop);
+        context.notices.clear(Subject::Action);
         if matches!(kind, FileKind::Model | FileKind::Toy) {
             context.notices.clear(Subject::Model);
             context.set_title(Self::title(Some(&path)));
@@ -167,17 +165,7 @@ impl Viewer {
             context.clock.set_paused(!context.clock.is_paused());
         }
         if context.input.pressed(Key::R) {
-            self.restart(context);
-        }
-        self.panel_shown ^= context.input.pressed(Key::F1);
-    }
-
-    fn restart(&mut self, context: &mut Context) {
-        context.clock.set_elapsed(0.0);
-        match &mut self.content {
-            Content::Scene(view) => view.animator.seek(0.0),
-            Content::Toy(view) => view.restart(),
-            Content::Nothing => {}
+            context.clock.set_elapsed(0.0);
         }
     }
 
@@ -229,8 +217,12 @@ impl Game for Viewer {
         Ok(())
     }
 
-    fn ui(&mut self, context: &mut Context, ui: &mut egui::Ui) {
-        panel::show(self, context, ui);
+    fn ui(&mut self, _: &mut Context, ui: &mut egui::Ui) {
+        panel::progress(self, ui);
+    }
+
+    fn inspect(&mut self, context: &mut Context, ui: &mut egui::Ui) {
+        panel::sections(self, context, ui);
     }
 
     fn end(&mut self, context: &mut Context) {

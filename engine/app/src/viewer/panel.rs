@@ -1,6 +1,6 @@
 //! The viewer's controls.
 
-use egui::{Align2, Area, CollapsingHeader, ComboBox, Frame, Id, ProgressBar, ScrollArea, Shadow, Slider, Ui, Window};
+use egui::{Align2, Area, ComboBox, Frame, Id, ProgressBar, Slider, Ui};
 use vulkiln_render::{AntiAliasing, DebugView, Settings, ToneMap};
 
 use super::rig::Rig;
@@ -8,28 +8,14 @@ use super::scene::{SceneView, lamps, set_lamp_shadows};
 use super::tree::{name_or_number, node_name};
 use super::{Content, Viewer};
 use crate::Context;
+use crate::inspector::theme::{note, row, section};
 
 const CROSS_FADE_SECONDS: f32 = 0.3;
-const TITLE_AND_MARGINS: f32 = 68.0;
 
-pub(super) fn show(viewer: &mut Viewer, context: &mut Context, ui: &mut Ui) {
-    progress(viewer, ui);
-    if !viewer.panel_shown || matches!(viewer.content, Content::Nothing) {
-        return;
-    }
-    let height = (ui.ctx().content_rect().height() - TITLE_AND_MARGINS).max(1.0);
-    let window = Window::new("Controls").default_pos([8.0, 8.0]).default_size([240.0, 0.0]).default_open(false);
-    window.resizable(false).frame(Frame::window(ui.style()).shadow(Shadow::NONE)).show(ui.ctx(), |ui| {
-        let area = ScrollArea::vertical().auto_shrink([false, true]).max_height(height).min_scrolled_height(height);
-        area.show(ui, |ui| sections(viewer, context, ui));
-    });
-}
-
-fn sections(viewer: &mut Viewer, context: &mut Context, ui: &mut Ui) {
-    playback(viewer, context, ui);
+pub(super) fn sections(viewer: &mut Viewer, context: &mut Context, ui: &mut Ui) {
     let Content::Scene(view) = &mut viewer.content else { return };
-    CollapsingHeader::new("Camera").show(ui, |ui| camera(view, context, ui));
-    CollapsingHeader::new("Look").show(ui, |ui| {
+    section(ui, "Camera", |ui| camera(view, context, ui));
+    section(ui, "Look", |ui| {
         look(&mut viewer.settings, ui);
         let casting = lamps(&view.scene).next().map(|(_, lamp)| lamp.shadows);
         if let Some(mut casting) = casting
@@ -41,12 +27,12 @@ fn sections(viewer: &mut Viewer, context: &mut Context, ui: &mut Ui) {
         variants(view, ui);
     });
     if view.scene.animations().len() > 0 {
-        CollapsingHeader::new("Animation").show(ui, |ui| animation(view, context, ui));
+        section(ui, "Animation", |ui| animation(view, context, ui));
     }
-    CollapsingHeader::new("Nodes").show(ui, |ui| view.tree.show(ui, &view.scene));
+    section(ui, "Nodes", |ui| view.tree.show(ui, &view.scene));
 }
 
-fn progress(viewer: &Viewer, ui: &Ui) {
+pub(super) fn progress(viewer: &Viewer, ui: &Ui) {
     if viewer.progress().next().is_none() {
         return;
     }
@@ -57,22 +43,6 @@ fn progress(viewer: &Viewer, ui: &Ui) {
                 ui.add(ProgressBar::new(fraction).desired_width(260.0).text(format!("Loading {name}")));
             }
         });
-    });
-}
-
-fn playback(viewer: &mut Viewer, context: &mut Context, ui: &mut Ui) {
-    ui.horizontal(|ui| {
-        let paused = context.clock.is_paused();
-        if ui.button(if paused { "Play" } else { "Pause" }).on_hover_text("Space").clicked() {
-            context.clock.set_paused(!paused);
-        }
-        if ui.button("Restart").on_hover_text("R").clicked() {
-            viewer.restart(context);
-        }
-        ui.monospace(format!("{:.1} s", context.clock.elapsed()));
-        if let Content::Toy(toy) = &viewer.content {
-            ui.monospace(format!("frame {}", toy.frame()));
-        }
     });
 }
 
@@ -94,10 +64,13 @@ fn camera(view: &mut SceneView, context: &Context, ui: &mut Ui) {
             view.rig = Rig::Node(node, None);
         }
     }
-    ui.label(match view.rig {
-        Rig::Fly(_) => "Drag to look. W A S D to move, Q E to sink and rise. The wheel sets the speed.",
-        _ => "Drag to turn. Right-drag to pan. The wheel zooms.",
-    });
+    note(
+        ui,
+        match view.rig {
+            Rig::Fly(_) => "Drag to look. W A S D to move, Q E to sink and rise. The wheel sets the speed.",
+            _ => "Drag to turn. Right-drag to pan. The wheel zooms.",
+        },
+    );
 }
 
 fn look(settings: &mut Settings, ui: &mut Ui) {
@@ -164,9 +137,12 @@ fn animation(view: &mut SceneView, context: &mut Context, ui: &mut Ui) {
 }
 
 fn choice<T: Copy + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, all: &[T], name: impl Fn(T) -> String) {
-    ComboBox::from_label(label).selected_text(name(*value)).height(400.0).show_ui(ui, |ui| {
-        for &option in all {
-            ui.selectable_value(value, option, name(option));
-        }
+    row(ui, label, |ui| {
+        let menu = ComboBox::from_id_salt(label).selected_text(name(*value)).width(ui.available_width());
+        menu.truncate().height(400.0).show_ui(ui, |ui| {
+            for &option in all {
+                ui.selectable_value(value, option, name(option));
+            }
+        });
     });
 }

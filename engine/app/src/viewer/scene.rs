@@ -123,6 +123,9 @@ impl SceneView {
     }
 
     pub fn update(&mut self, context: &Context) {
+        if context.clock.has_jumped() {
+            self.animator.seek(context.clock.elapsed() as f32 - context.clock.delta());
+        }
         self.animator.advance(context.clock.delta());
         self.animator.apply(&mut self.scene);
         if context.input.pressed(Key::C) {

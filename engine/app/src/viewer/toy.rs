@@ -21,18 +21,12 @@ impl ToyView {
         Self { toy: Toy::new(path), inputs: ToyInputs::default(), drawn: false }
     }
 
-    pub fn restart(&mut self) {
-        (self.inputs.frame, self.drawn) = (0, false);
-    }
-
-    pub fn frame(&self) -> i32 {
-        self.inputs.frame
-    }
-
     pub fn update(&mut self, context: &mut Context) {
         let format = context.format();
         self.toy.prepare(&mut context.pipelines, format);
-        if self.drawn && context.clock.delta() != 0.0 {
+        if context.clock.has_jumped() && context.clock.elapsed() == 0.0 {
+            (self.inputs.frame, self.drawn) = (0, false);
+        } else if self.drawn && (context.clock.delta() != 0.0 || context.clock.has_jumped()) {
             (self.inputs.frame, self.inputs.delta, self.drawn) = (self.inputs.frame.wrapping_add(1), 0.0, false);
         }
         self.inputs.delta += context.clock.delta();

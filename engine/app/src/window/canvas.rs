@@ -16,9 +16,10 @@ impl Canvas {
         Self { format: window_format.linear(), aside: None }
     }
 
-    pub fn target(&mut self, device: &mut Device, image: Texture) -> Result<Texture> {
+    /// A frame that is `read_back` is drawn aside too, since a window's image may not be readable.
+    pub fn target(&mut self, device: &mut Device, image: Texture, read_back: bool) -> Result<Texture> {
         let wanted = device.texture_info(image)?;
-        let direct = wanted.format == self.format;
+        let direct = wanted.format == self.format && !read_back;
         let fits = |texture| device.texture_info(texture).is_ok_and(|info| info.mip_size(0) == wanted.mip_size(0));
         if let Some(stale) = self.aside.take_if(|texture| direct || !fits(*texture)) {
             device.destroy_texture(stale);
@@ -55,7 +56,7 @@ mod tests {
                 for side in [4, 8] {
                     let description = TextureDescription::new("window", format, side, side).usage(TextureUsage::TARGET);
                     let image = device.create_texture(&description).unwrap();
-                    let target = ColorTarget::clear(canvas.target(device, image).unwrap(), [0.2, 0.4, 0.6, 1.0]);
+                    let target = ColorTarget::clear(canvas.target(device, image, false).unwrap(), [0.2, 0.4, 0.6, 1.0]);
                     device.render_pass(&RenderTargets::new("clear").color(target), |_| {}).unwrap();
                     canvas.show(device, image).unwrap();
                     assert_eq!(device.read_texture(image).unwrap(), [51, 102, 153, 255].repeat((side * side) as usize));

@@ -6,6 +6,7 @@ use vulkiln_render::UiPainter;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
+use crate::engine::Engine;
 use crate::{Context, Control, Game, InputEvent, Result};
 
 pub(super) struct Overlay {
@@ -49,11 +50,9 @@ impl Overlay {
         }
     }
 
-    pub fn draw(&mut self, window: &Window, game: &mut impl Game, context: &mut Context, target: Texture) -> Result {
-        let mut output = self.egui.run_ui(self.state.take_egui_input(window), |ui| {
-            game.ui(context, ui);
-            context.notices.show(ui, &context.pipelines);
-        });
+    pub fn draw(&mut self, window: &Window, engine: &mut Engine<impl Game>, target: Texture) -> Result {
+        let mut output = self.egui.run_ui(self.state.take_egui_input(window), |ui| engine.ui(ui));
+        let context = &mut engine.context;
         self.state.handle_platform_output(window, output.platform_output);
         let uploaded = self.painter.update_textures(&mut context.device, &mut output.textures_delta);
         output.textures_delta.clear();

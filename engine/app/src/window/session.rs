@@ -14,6 +14,7 @@ use winit::window::Window;
 use super::Wake;
 use super::canvas::Canvas;
 use super::overlay::Overlay;
+use crate::capture::Capture;
 use crate::engine::Engine;
 use crate::system::without_location;
 use crate::{App, Context, Error, Game, InputEvent, Result};
@@ -67,11 +68,14 @@ impl<G: Game> Session<G> {
         let canvas = Canvas::new(swapchain.format());
         let mut context = Context::new(device, hot_reload, canvas.format, size.map(|side| side.max(1)));
         context.pipelines.on_built(waker(|| Wake::Build));
+        let overlay = app.ui.then(|| Overlay::new(&window, &mut context));
+        let mut engine = Engine::new(app, context, start)?;
+        engine.waits_for_saves = hot_reload && app.frames.is_none();
         Ok(Self {
             swapchain,
             canvas,
-            overlay: app.ui.then(|| Overlay::new(&window, &mut context)),
-            engine: Engine::new(app, context, start)?,
+            overlay,
+            engine,
             frame_interval: if paced { refresh_interval(&window) } else { Duration::ZERO },
             window,
             exact_size: app.size,
@@ -140,9 +144,10 @@ impl<G: Game> Session<G> {
         let info = self.engine.context.device.texture_info(image)?;
         self.engine.context.size = [info.width, info.height];
         self.update()?;
-        let target = self.canvas.target(&mut self.engine.context.device, image)?;
-        self.engine.draw(target, |game, context| {
-            self.overlay.as_mut().map_or(Ok(()), |overlay| overlay.draw(&self.window, game, context, target))
+        let captured = self.engine.context.capture.as_ref().is_some_and(Capture::wants_frame);
+        let target = self.canvas.target(&mut self.engine.context.device, image, captured)?;
+        self.engine.draw(target, |engine| {
+            self.overlay.as_mut().map_or(Ok(()), |overlay| overlay.draw(&self.window, engine, target))
         })?;
         self.canvas.show(&mut self.engine.context.device, image)?;
         Ok(self.swapchain.present(&mut self.engine.context.device)?)

@@ -1,5 +1,6 @@
 //! `vulkiln run` and `vulkiln render`.
 
+mod sequence;
 mod values;
 
 use std::path::PathBuf;
@@ -11,9 +12,6 @@ use vulkiln_render::{AntiAliasing, DebugView, Settings, ToneMap};
 use vulkiln_scene::Fog;
 use vulkiln_scene::glam::Vec3;
 
-/// The time between the frames of `render --frames`.
-const FRAME_SECONDS: f32 = 1.0 / 60.0;
-
 #[derive(Args)]
 pub struct Run {
     #[command(flatten)]
@@ -21,16 +19,19 @@ pub struct Run {
     /// Draw as fast as possible, not once for each refresh of the screen
     #[arg(long, help_heading = "Running")]
     no_vsync: bool,
-    /// Draw no controls, error panel or reload confirmation
+    /// Draw no inspector, error panel or reload confirmation
     #[arg(long, help_heading = "Running")]
     no_ui: bool,
 }
 
 #[derive(Args)]
 pub struct Render {
-    /// The picture to write
+    /// The picture to write; with %d or %04d in its name, each of the --frames is written
     #[arg(short, long, value_name = "OUT.png", value_parser = values::png_path())]
     output: PathBuf,
+    /// How many of the --frames make a second
+    #[arg(long, value_name = "RATE", default_value = "60", value_parser = values::rate)]
+    fps: f32,
     #[command(flatten)]
     shared: Shared,
 }
@@ -144,7 +145,7 @@ pub fn status(result: Result) -> ExitCode {
 impl Run {
     pub fn execute(self) -> Result {
         let viewer = self.shared.viewer(false)?;
-        let app = self.shared.app().hot_reload(true).vsync(!self.no_vsync).ui(!self.no_ui);
+        let app = self.shared.app().hot_reload(true).inspector(true).vsync(!self.no_vsync).ui(!self.no_ui);
         app.try_run(|context| {
             self.shared.set_time(context);
             context.clock.set_paused(self.shared.view.time.is_some());
@@ -161,12 +162,14 @@ impl Render {
             self.shared.set_time(context);
             Ok(viewer)
         })?;
-        run.update(0.0)?;
-        for _ in 1..frames {
-            run.draw()?;
-            run.update(FRAME_SECONDS)?;
+        for frame in 0..frames {
+            run.update(if frame == 0 { 0.0 } else { 1.0 / self.fps })?;
+            let last = || (frame + 1 == frames).then(|| self.output.clone());
+            match sequence::numbered(&self.output, frame).or_else(last) {
+                Some(file) => run.picture()?.save(file)?,
+                None => run.draw()?,
+            }
         }
-        run.picture()?.save(&self.output)?;
         run.finish()
     }
 }

@@ -41,6 +41,10 @@ pub fn angle(text: &str) -> Parsed<f32> {
     positive(text).ok().filter(|&degrees| degrees < 180.0).ok_or("expected an angle between 0 and 180 degrees")
 }
 
+pub fn rate(text: &str) -> Parsed<f32> {
+    number(text).ok().filter(|&rate| rate >= 1.0).ok_or("expected a number from 1 up")
+}
+
 pub fn count(text: &str) -> Parsed<u64> {
     text.trim().parse().ok().filter(|&count| count > 0).ok_or("expected a whole number from 1 up")
 }

@@ -1,0 +1,191 @@
+//! The engine's tools on screen: the inspector's window, and the panels of errors and messages.
+
+mod errors;
+pub(crate) mod theme;
+mod timings;
+mod transport;
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use egui::{
+    Align2, Area, Color32, Id, Label, Order, RichText, ScrollArea, Style, Ui, collapsing_header::CollapsingState, vec2,
+};
+
+use crate::editor::{self, Place};
+use crate::notices::Subject;
+use crate::{App, Context, Error, Game, Key, Result};
+use errors::Report;
+use theme::{CONFIRMATION_FILL, ERROR_FILL, MARGIN, PANEL, card, section};
+use timings::Timings;
+use transport::Transport;
+
+const WIDTH: f32 = 284.0;
+
+/// In a narrower window the inspector starts folded, since it would hide the middle of the picture.
+const LEAST_WIDTH_TO_UNFOLD: f32 = 640.0;
+
+/// What the panels along the bottom may take of the height: the picture that survived is the point.
+const MOST_FOR_PANELS: f32 = 0.45;
+
+pub(crate) struct Inspector {
+    shown: bool,
+    /// Whether it was asked for. If not, its keys are the game's until it is shown.
+    wanted: bool,
+    available: bool,
+    /// Whether passes are timed even while their figures are out of sight.
+    always_timed: bool,
+    style: Arc<Style>,
+    transport: Transport,
+    timings: Timings,
+    editors: Vec<JoinHandle<Result>>,
+}
+
+impl Inspector {
+    pub fn new(app: &App, context: &Context) -> Self {
+        let wanted = app.inspector == Some(true);
+        Self {
+            shown: wanted,
+            wanted,
+            available: app.inspector.unwrap_or(context.reloads()),
+            always_timed: app.stats.is_some(),
+            style: theme::style().into(),
+            transport: Transport::default(),
+            timings: Timings::default(),
+            editors: Vec::new(),
+        }
+    }
+
+    pub fn update(&mut self, context: &mut Context) {
+        self.shown ^= self.available && context.input.pressed(Key::F1);
+        if self.shown || self.wanted {
+            self.transport.follow_keys(context);
+        }
+        for editor in self.editors.extract_if(.., |editor| editor.is_finished()) {
+            if let Ok(Err(error)) = editor.join() {
+                context.notices.fail(Subject::Action, &error);
+            }
+        }
+    }
+
+    pub fn show(&mut self, game: &mut impl Game, context: &mut Context, ui: &Ui) {
+        // Menus and tooltips take their style from the context, and not from what opened them.
+        let egui = ui.ctx();
+        let games_style = egui.global_style();
+        egui.set_global_style(Arc::clone(&self.style));
+        let mut clicked = None;
+        let floor = self.panels(context, egui, &mut clicked);
+        context.device.set_timing(self.always_timed);
+        if self.shown {
+            self.window(game, context, egui, floor, &mut clicked);
+        }
+        confirmation(context, egui);
+        egui.set_global_style(games_style);
+        if let Some(place) = clicked {
+            self.open_editor(&place, context);
+        }
+    }
+
+    fn open_editor(&mut self, place: &Place, context: &mut Context) {
+        context.notices.clear(Subject::Action);
+        let started = match place.file.is_file() {
+            true => editor::open(place),
+            false => Err(Error::new(format!("{} is not a file that can be edited", place.file.display()))),
+        };
+        match started {
+            Ok(editor) => self.editors.push(editor),
+            Err(error) => context.notices.fail(Subject::Action, &error),
+        }
+    }
+
+    /// Lays out the panels along the bottom, and returns where they begin.
+    fn panels(&mut self, context: &mut Context, egui: &egui::Context, clicked: &mut Option<Place>) -> f32 {
+        let screen = egui.content_rect();
+        let mut reports: Vec<_> = context.pipelines.errors().into_iter().flat_map(Report::all_of).collect();
+        reports.extend(context.notices.errors().map(|text| Report { text: text.to_owned(), place: None }));
+        if reports.is_empty() {
+            return screen.bottom();
+        }
+        let height = screen.height() * MOST_FOR_PANELS - 3.0 * MARGIN;
+        bottom_panel("errors", egui, screen.bottom(), height, ERROR_FILL, |ui| {
+            ui.spacing_mut().item_spacing.y = MARGIN;
+            reports.iter().for_each(|report| *clicked = report.show(ui).or(clicked.take()));
+        })
+    }
+
+    fn window(
+        &mut self,
+        game: &mut impl Game,
+        context: &mut Context,
+        egui: &egui::Context,
+        floor: f32,
+        clicked: &mut Option<Place>,
+    ) {
+        let id = Id::unique("inspector");
+        let roomy = egui.content_rect().width() >= LEAST_WIDTH_TO_UNFOLD;
+        let mut fold = CollapsingState::load_with_default_open(egui, id, roomy);
+        Area::new(id).default_pos([MARGIN, MARGIN]).fade_in(false).show(egui, |ui| {
+            card(PANEL).show(ui, |ui| {
+                ui.set_max_width(WIDTH);
+                title(&mut fold, ui);
+                if fold.is_open() {
+                    ui.set_width(WIDTH);
+                    self.transport.show(&mut context.clock, ui);
+                    let height = (floor - ui.cursor().top() - 2.0 * MARGIN).max(1.0);
+                    scrolling(height).show(ui, |ui| self.sections(game, context, ui, clicked));
+                }
+            });
+        });
+        fold.store(egui);
+    }
+
+    fn sections(&mut self, game: &mut impl Game, context: &mut Context, ui: &mut Ui, _clicked: &mut Option<Place>) {
+        ui.push_id("game", |ui| game.inspect(context, ui));
+        if section(ui, "Timings", |ui| self.timings.show(context, ui)) {
+            context.device.set_timing(true);
+        }
+        section(ui, "Capture", |ui| self.transport.show_capture(context, ui));
+    }
+}
+
+fn title(fold: &mut CollapsingState, ui: &mut Ui) {
+    ui.horizontal(|ui| {
+        fold.show_toggle_button(ui, egui::collapsing_header::paint_default_icon);
+        let name = Label::new(RichText::new("Inspector").heading().color(Color32::WHITE)).sense(egui::Sense::click());
+        if ui.add(name).on_hover_text("F1 hides and shows it").clicked() {
+            fold.toggle(ui);
+        }
+    });
+}
+
+fn scrolling(height: f32) -> ScrollArea {
+    ScrollArea::vertical().auto_shrink([false, true]).max_height(height).min_scrolled_height(height)
+}
+
+/// A card as wide as the window that stands on `floor`. Returns its top.
+fn bottom_panel(
+    name: &str,
+    egui: &egui::Context,
+    floor: f32,
+    height: f32,
+    fill: Color32,
+    contents: impl FnOnce(&mut Ui),
+) -> f32 {
+    let screen = egui.content_rect();
+    let area = Area::new(Id::unique(name)).anchor(Align2::LEFT_BOTTOM, [MARGIN, floor - screen.bottom() - MARGIN]);
+    let shown = area.order(Order::Foreground).fade_in(false).show(egui, |ui| {
+        card(fill).show(ui, |ui| {
+            ui.set_width((screen.width() - 4.0 * MARGIN).max(1.0));
+            scrolling(height.max(1.0)).show(ui, contents);
+        });
+    });
+    shown.response.rect.top()
+}
+
+fn confirmation(context: &Context, egui: &egui::Context) {
+    let Some(text) = context.notices.confirmation() else { return };
+    let area = Area::new(Id::unique("confirmation")).anchor(Align2::RIGHT_TOP, vec2(-MARGIN, MARGIN));
+    area.interactable(false).order(Order::Foreground).fade_in(false).show(egui, |ui| {
+        card(CONFIRMATION_FILL).show(ui, |ui| ui.add(Label::new(RichText::new(text).color(Color32::WHITE)).extend()));
+    });
+}
