@@ -87,6 +87,14 @@ impl<I: Id, T> Arena<I, T> {
         self.items.clear();
         self.items.resize(length, value);
     }
+
+    /// Extends a side table to `length` ids.
+    pub fn grow(&mut self, length: usize, value: T)
+    where
+        T: Clone,
+    {
+        self.items.resize(length.max(self.items.len()), value);
+    }
 }
 
 impl<I: Id, T> Index<I> for Arena<I, T> {

@@ -1,14 +1,18 @@
 //! The entry to the compiler: sources in, a shader or its errors out.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use crate::module::{self, Library};
 use crate::names::Names;
-use crate::passes::{Job, Passes};
-use crate::preprocess::{Input, Preprocessor};
+use crate::passes::{Job, Passes, Program};
+use crate::preprocess::{Input, Preprocessor, Purpose};
+use crate::program::{Kind, Outline, Parameters, Site};
 use crate::reflect::Reflection;
 use crate::report::Reports;
+use crate::settings::Dependencies;
 use crate::source::SourceMap;
-use crate::{Diagnostics, Includer, Options, Stage};
+use crate::{Diagnostics, Includer, Module, Options, Stage, Version};
 
 /// A shader's text and the name under which messages show it.
 #[derive(Clone, Copy, Debug)]
@@ -17,17 +21,24 @@ pub struct Source<'a> {
     pub(crate) name: &'a Path,
     pub(crate) text: &'a [u8],
     pub(crate) stage: Option<Stage>,
+    pub(crate) modules: &'a [Module],
 }
 
 impl<'a> Source<'a> {
     /// A source whose stage comes from `#pragma shader_stage` or else from the extension of `name`.
     pub fn new(name: &'a (impl AsRef<Path> + ?Sized), text: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Self { name: name.as_ref(), text: text.as_ref(), stage: None }
+        Self { name: name.as_ref(), text: text.as_ref(), stage: None, modules: &[] }
     }
 
     /// States the stage outright.
     pub fn stage(mut self, stage: Stage) -> Self {
         self.stage = Some(stage);
+        self
+    }
+
+    /// Lets the source use what these modules declare. Its own names hide theirs, and only what it calls is linked.
+    pub fn using(mut self, modules: &'a [Module]) -> Self {
+        self.modules = modules;
         self
     }
 }
@@ -60,7 +71,8 @@ impl Compiler {
     /// Compiles a user's program, such as a toy, as part of the stage `host`.
     ///
     /// The two share no macros or names, except that `guest` sees what `host` lists in `#pragma export NAME...`, and
-    /// must define each function that `host` declares without a body. `guest` needs no `#version` and no bindings.
+    /// must define each function that `host` calls but gives no body. `guest` needs no `#version` and no bindings, and
+    /// its loose uniforms become [`Shader::parameters`].
     pub fn compile_hosted(
         &mut self,
         host: Source<'_>,
@@ -71,6 +83,56 @@ impl Compiler {
         self.build(host, Some(guest), options, includer)
     }
 
+    /// Checks a library once, for shaders of any stage. It needs no `#version`, and has no inputs, outputs or `main`.
+    ///
+    /// Of the options, those that change what its text means count now: macros, the version, warnings, narrowing and
+    /// `nan_clamp`. The others are those of each shader that uses it, whose SPIR-V version must be at least this one.
+    pub fn compile_module(
+        &mut self,
+        source: Source<'_>,
+        options: &Options,
+        includer: &mut dyn Includer,
+    ) -> Result<Module, Diagnostics> {
+        let (mut names, mut sources, mut reports) = (Names::default(), SourceMap::default(), Reports::default());
+        let input = Input { options, includer, names: &mut names, sources: &mut sources, reports: &mut reports };
+        let unit = self.preprocessor.run(input, source, Purpose::Module);
+        let own_sources = sources.extent();
+        let reachable = module::add_sources(source.modules.iter(), &mut sources);
+        let checked = unit.and_then(|unit| {
+            let program = Program { unit: &unit, guests: &[], modules: [source.modules, &[]], reachable: &reachable };
+            let job = Job { program, options, sources: &sources, names: &mut names, reports: &mut reports };
+            self.passes.check_module(job)
+        });
+        let warnings = Diagnostics::resolve(reports, &sources, options);
+        let Some((ir, tree, exports)) = checked.filter(|_| !warnings.has_errors()) else { return Err(warnings) };
+        let (uses, spirv) = (reachable.into_iter().map(|it| it.module).collect(), options.spirv());
+        Ok(Module(Arc::new(Library { names, sources, own_sources, ir, tree, exports, uses, spirv, warnings })))
+    }
+
+    /// Reads the pragmas and names of a user's program. It is only preprocessed, so this needs no host.
+    pub fn outline(
+        &mut self,
+        source: Source<'_>,
+        options: &Options,
+        includer: &mut dyn Includer,
+    ) -> Result<Outline, Diagnostics> {
+        let mut outline_as = |version| {
+            let Compiler { names, sources, preprocessor, .. } = self;
+            let mut reports = Reports::default();
+            let input = Input::fresh(options, includer, names, sources, &mut reports);
+            let guests = preprocessor.run_guest(input, source, version, Stage::Fragment);
+            let outline = guests.map(|guests| Outline::of(source.name, &guests, names));
+            let diagnostics = Diagnostics::resolve(reports, sources, options);
+            outline.filter(|_| !diagnostics.has_errors()).ok_or(diagnostics)
+        };
+        // Toys have other predefined macros, and only the text can tell whether this is one.
+        match outline_as(Version::LATEST) {
+            Ok(outline) if outline.kind == Some(Kind::Toy) => outline_as(Version::TOY),
+            Err(errors) if Kind::from_path(source.name).is_none() => outline_as(Version::TOY).map_err(|_| errors),
+            outcome => outcome,
+        }
+    }
+
     fn build(
         &mut self,
         source: Source<'_>,
@@ -79,38 +141,38 @@ impl Compiler {
         includer: &mut dyn Includer,
     ) -> Result<Shader, Diagnostics> {
         let Compiler { names, sources, preprocessor, passes } = self;
-        names.clear();
-        sources.clear();
         let mut reports = Reports::default();
-        let mut preprocess = |source, host| {
-            preprocessor.run(Input { source, host, options, includer, names, sources, reports: &mut reports })
-        };
-        let units = preprocess(source, None).and_then(|unit| match guest {
-            Some(guest) => preprocess(guest, Some((unit.version, unit.stage))).map(|guest| (unit, Some(guest))),
-            None => Some((unit, None)),
+        let mut input = Input::fresh(options, includer, names, sources, &mut reports);
+        let units = preprocessor.run(input.reborrow(), source, Purpose::Compile).and_then(|unit| match guest {
+            Some(guest) => Some((preprocessor.run_guest(input, guest, unit.guest_version(), unit.stage)?, unit)),
+            None => Some((Vec::new(), unit)),
         });
-        let output = units.and_then(|(unit, guest)| {
-            let output =
-                passes.run(Job { unit: &unit, guest: guest.as_ref(), options, sources, names, reports: &mut reports });
-            guest.into_iter().chain([unit]).for_each(|unit| preprocessor.recycle(unit));
-            output
+        let shader = units.and_then(|(guests, unit)| {
+            let modules = [source.modules, guest.map_or(&[], |guest| guest.modules)];
+            let reachable = module::add_sources(modules.into_iter().flatten(), sources);
+            let program = Program { unit: &unit, guests: &guests, modules, reachable: &reachable };
+            let shader = passes.compile(Job { program, options, sources, names, reports: &mut reports });
+            guests.into_iter().map(|guest| guest.unit).chain([unit]).for_each(|unit| preprocessor.recycle(unit));
+            shader
         });
-        let diagnostics = Diagnostics::resolve(reports, sources, options);
-        match output {
-            Some((spirv, reflection)) if !diagnostics.has_errors() => {
-                Ok(Shader { spirv, reflection, warnings: diagnostics })
-            }
-            _ => Err(diagnostics),
+        let warnings = Diagnostics::resolve(reports, sources, options);
+        match shader {
+            Some(shader) if !warnings.has_errors() => Ok(Shader { warnings, ..shader }),
+            _ => Err(warnings),
         }
     }
 }
 
 /// A compiled stage.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 pub struct Shader {
     pub(crate) spirv: Vec<u32>,
     pub(crate) reflection: Reflection,
     pub(crate) warnings: Diagnostics,
+    pub(crate) dependencies: Dependencies,
+    pub(crate) parameters: Parameters,
+    pub(crate) sites: Vec<Site>,
 }
 
 impl Shader {
@@ -127,6 +189,16 @@ impl Shader {
     /// What the shader shows to the outside.
     pub fn reflection(&self) -> &Reflection {
         &self.reflection
+    }
+
+    /// Which settings made a difference.
+    pub fn dependencies(&self) -> &Dependencies {
+        &self.dependencies
+    }
+
+    /// The guest's loose uniforms and samplers.
+    pub fn parameters(&self) -> &Parameters {
+        &self.parameters
     }
 
     /// What the compiler found doubtful.

@@ -12,24 +12,33 @@ mod include;
 mod ir;
 mod limits;
 mod lower;
+mod module;
 mod names;
 mod optimize;
 mod options;
 mod parse;
 mod passes;
 mod preprocess;
+pub mod program;
 pub mod reflect;
 mod report;
+pub mod settings;
 mod source;
 mod stage;
+#[cfg(feature = "store")]
+mod store;
 mod token;
 mod tree;
 
 pub use compiler::{Compiler, Shader, Source};
 pub use diagnostics::{Diagnostic, Diagnostics, Label, Location, MessageStyle, Severity};
 pub use include::{FileIncluder, IncludeRequest, IncludedFile, Includer, NoIncludes};
+pub use module::Module;
 pub use options::{
     DebugInfo, Optimization, Options, Profile, ResourceClass, SpirvVersion, TargetEnv, Version, Warnings,
 };
 pub use preprocess::Preprocessed;
 pub use stage::Stage;
+
+/// Differs between any two versions of the compiler's source. A cache of shaders needs it in its keys.
+pub const BUILD_ID: &str = env!("VULKILN_SHADER_BUILD");

@@ -25,6 +25,11 @@ pub(crate) const GLOBALS: usize = 65_530;
 /// Bytes of a name or string in the output.
 pub(crate) const STRING: usize = 65_535;
 
+/// Bytes of a guest's uniforms and live numbers: what every device allows in a uniform block.
+pub(crate) const PARAMETER_BYTES: u32 = 16 << 10;
+/// Samplers of a guest.
+pub(crate) const LOOSE_SAMPLERS: usize = 32;
+
 /// How deep the recursive passes may go on the stack that they have.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Depth {

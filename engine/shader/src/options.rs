@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::settings::{Capability, DestinationRead};
+
 /// Bounds how far inlining can grow a shader.
 const MOST_INLINED: u32 = 100_000;
 
@@ -28,6 +30,48 @@ pub struct Options {
     pub(crate) invert_y: bool,
     pub(crate) nan_clamp: bool,
     pub(crate) verify: bool,
+    pub(crate) flip_frag_y: bool,
+    pub(crate) invert_frag_w: bool,
+    pub(crate) force_high_precision: bool,
+    pub(crate) allow_narrowing: bool,
+    /// The bits of an `f32`.
+    pub(crate) texture_bias: u32,
+    pub(crate) keep_dead_functions: bool,
+    /// Sorted.
+    pub(crate) capabilities: Vec<(Capability, u32)>,
+    /// With the offset in the block.
+    pub(crate) target_size_at: Option<(Slot, u32)>,
+    pub(crate) destination_read: DestinationRead,
+    added_bindings: Option<Slot>,
+    parameter_bindings: Option<Slot>,
+    pub(crate) live_numbers: bool,
+    pub(crate) guard_loops: bool,
+    pub(crate) messages: Option<bool>,
+}
+
+/// Where a resource is bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Slot {
+    pub set: u32,
+    pub binding: u32,
+}
+
+impl Slot {
+    fn after(self, count: u32) -> Slot {
+        Slot { binding: self.binding.saturating_add(count).min(u32::MAX - 1), ..self }
+    }
+}
+
+/// The resources that the compiler adds.
+#[derive(Clone, Copy)]
+pub(crate) enum Added {
+    TargetSize,
+    Messages,
+    /// With the output's location.
+    Destination(u32),
+    Parameters,
+    /// With its index among the guest's samplers.
+    Texture(u32),
 }
 
 impl Options {
@@ -151,6 +195,113 @@ impl Options {
         self
     }
 
+    /// Puts the origin of `gl_FragCoord` at the bottom left, as in OpenGL. All else that points along Y turns with it:
+    /// `dFdy`, `gl_SamplePosition` and `interpolateAtOffset`. Reading `gl_FragCoord.y` then needs the target's size.
+    pub fn flip_frag_y(mut self, enabled: bool) -> Self {
+        self.flip_frag_y = enabled;
+        self
+    }
+
+    /// Makes `gl_FragCoord.w` the W of clip space, as in Direct3D, and not one over it.
+    pub fn invert_frag_w(mut self, enabled: bool) -> Self {
+        self.invert_frag_w = enabled;
+        self
+    }
+
+    /// Treats `mediump` and `lowp` as `highp`.
+    pub fn force_high_precision(mut self, enabled: bool) -> Self {
+        self.force_high_precision = enabled;
+        self
+    }
+
+    /// Lets a number convert by itself to a narrower type of its kind: `double` to `float`, `float` to `float16_t`,
+    /// `int` to `int16_t`. A call takes such an overload only if no other fits.
+    pub fn allow_narrowing(mut self, enabled: bool) -> Self {
+        self.allow_narrowing = enabled;
+        self
+    }
+
+    /// Adds a bias to each texture lookup that picks its own mip level, shadow lookups aside. About -0.5 sharpens. It is kept within ±16.
+    pub fn texture_bias(mut self, levels: f32) -> Self {
+        self.texture_bias = if levels.is_nan() || levels == 0.0 { 0 } else { levels.clamp(-16.0, 16.0).to_bits() };
+        self
+    }
+
+    /// Writes every function of the source, even one that nothing calls or whose calls are all inlined.
+    pub fn keep_dead_functions(mut self, enabled: bool) -> Self {
+        self.keep_dead_functions = enabled;
+        self
+    }
+
+    /// Gives a capability's value, which is then folded like any constant; a flag is set by any but 0. One that is not
+    /// given stays a specialization constant.
+    pub fn capability(mut self, capability: Capability, value: u32) -> Self {
+        self.capabilities.retain(|(other, _)| *other != capability);
+        self.capabilities.push((capability, if capability.is_flag() { value.min(1) } else { value }));
+        self.capabilities.sort_unstable();
+        self
+    }
+
+    /// Where the target's size is read, in place of the first of [`Options::added_bindings`]. The offset must be a
+    /// multiple of 8. The binding may be that of a uniform block of the shader's own.
+    pub fn target_size_at(mut self, set: u32, binding: u32, offset: u32) -> Self {
+        self.target_size_at = Some((Slot { set, binding }, offset));
+        self
+    }
+
+    /// How an `inout` fragment output gets the colour that the target holds.
+    pub fn destination_read(mut self, way: DestinationRead) -> Self {
+        self.destination_read = way;
+        self
+    }
+
+    /// Where the resources go that the compiler adds: the target's size, the message buffer, and the eight
+    /// destinations, in that order. The default is set 0, from binding 48.
+    pub fn added_bindings(mut self, set: u32, first: u32) -> Self {
+        self.added_bindings = Some(Slot { set, binding: first });
+        self
+    }
+
+    /// Where a guest's parameters go: their block, and then each sampler. The default is set 1, from binding 0.
+    pub fn parameter_bindings(mut self, set: u32, first: u32) -> Self {
+        self.parameter_bindings = Some(Slot { set, binding: first });
+        self
+    }
+
+    /// Has a guest read its float constants from its parameter block, so that editing them changes only
+    /// [`Parameters::data`](crate::program::Parameters::data). Those in the head of a loop and the exponents of `pow`
+    /// stay constant.
+    pub fn live_numbers(mut self, enabled: bool) -> Self {
+        self.live_numbers = enabled;
+        self
+    }
+
+    /// Makes the loops that have no proven bound share the budget of a [`MessageBuffer`](crate::program::MessageBuffer).
+    /// Where there is a guest, only its loops are guarded.
+    pub fn guard_loops(mut self, enabled: bool) -> Self {
+        self.guard_loops = enabled;
+        self
+    }
+
+    /// Has `printf` and `assert` write to a [`MessageBuffer`](crate::program::MessageBuffer). With `false` they are
+    /// checked but do nothing. Unless this is called, only guests know them, as with `false`.
+    pub fn messages(mut self, enabled: bool) -> Self {
+        self.messages = Some(enabled);
+        self
+    }
+
+    pub(crate) fn slot(&self, resource: Added) -> Slot {
+        let added = self.added_bindings.unwrap_or(Slot { set: 0, binding: 48 });
+        let parameters = self.parameter_bindings.unwrap_or(Slot { set: 1, binding: 0 });
+        match resource {
+            Added::TargetSize => self.target_size_at.map_or(added, |(slot, _)| slot).after(0),
+            Added::Messages => added.after(1),
+            Added::Destination(location) => added.after(2 + location),
+            Added::Parameters => parameters.after(0),
+            Added::Texture(index) => parameters.after(1 + index),
+        }
+    }
+
     pub(crate) fn spirv(&self) -> SpirvVersion {
         self.spirv_version.unwrap_or(match self.target {
             TargetEnv::Vulkan1_0 => SpirvVersion::V1_0,
@@ -202,6 +353,10 @@ pub struct Version {
 }
 
 impl Version {
+    pub(crate) const LATEST: Version = Version { number: 460, profile: Profile::Core };
+    /// Only a guest can have it.
+    pub(crate) const TOY: Version = Version { number: 300, profile: Profile::Es };
+
     /// The version with this number and profile, if Vulkan has it: 140 to 460, or 310 and 320 of ES.
     pub fn new(number: u16, profile: Profile) -> Option<Version> {
         let known: &[u16] = match profile {

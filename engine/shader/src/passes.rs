@@ -1,15 +1,16 @@
 //! Runs the passes that follow the preprocessor, in order.
 
-use crate::check::{Abandoned, Checker, Context};
+use crate::check::{Abandoned, Checker, Context, Exports, Subject};
 use crate::ir::Module;
 use crate::limits::{self, Depth};
+use crate::module::Reachable;
 use crate::names::Names;
-use crate::preprocess::Unit;
-use crate::reflect::Reflection;
+use crate::preprocess::{Guest, Unit};
 use crate::report::Reports;
+use crate::settings::Dependencies;
 use crate::source::{SourceMap, Span};
-use crate::tree::Tree;
-use crate::{Optimization, Options, SpirvVersion, Stage, check, emit, ir, lower, optimize, parse, reflect};
+use crate::tree::{Home, Tree};
+use crate::{Optimization, Options, Shader, SpirvVersion, Stage, check, emit, ir, lower, optimize, parse, reflect};
 
 /// Every pass's memory, kept from one compile to the next.
 #[derive(Default)]
@@ -23,9 +24,19 @@ pub(crate) struct Passes {
     emit: emit::Memory,
 }
 
-pub(crate) struct Job<'a> {
+/// The preprocessed sources of one compile.
+#[derive(Clone, Copy)]
+pub(crate) struct Program<'a> {
     pub unit: &'a Unit,
-    pub guest: Option<&'a Unit>,
+    /// Children before their parents.
+    pub guests: &'a [Guest],
+    /// Those that the unit uses, and those that the guests do.
+    pub modules: [&'a [crate::Module]; 2],
+    pub reachable: &'a [Reachable],
+}
+
+pub(crate) struct Job<'a> {
+    pub program: Program<'a>,
     pub options: &'a Options,
     pub sources: &'a SourceMap,
     pub names: &'a mut Names,
@@ -34,19 +45,39 @@ pub(crate) struct Job<'a> {
 
 /// The shader is too deep for an ordinary stack.
 struct NeedsStack;
+type Attempt<T> = Result<Option<T>, NeedsStack>;
 
 impl Passes {
-    /// The SPIR-V and its reflection, unless errors were reported.
-    pub fn run(&mut self, mut job: Job<'_>) -> Option<(Vec<u32>, Reflection)> {
+    /// The shader without its warnings, unless errors were reported.
+    pub fn compile(&mut self, job: Job<'_>) -> Option<Shader> {
+        self.with_enough_stack(job, Self::compile_within)
+    }
+
+    pub fn check_module(&mut self, job: Job<'_>) -> Option<(Module, Tree, Exports)> {
+        self.with_enough_stack(job, |passes, job, depth| {
+            let checker = passes.check(job, Subject::Module, depth)?;
+            let exports = checker.finish_module(depth == Depth::FULL);
+            Ok(exports.map(|exports| (std::mem::take(&mut passes.module), std::mem::take(&mut passes.tree), exports)))
+        })
+    }
+
+    /// The parser and the lowering recurse. The caller's stack may be small, so a deep shader gets its own.
+    fn with_enough_stack<T: Send>(
+        &mut self,
+        mut job: Job<'_>,
+        attempt: fn(&mut Self, &mut Job<'_>, Depth) -> Attempt<T>,
+    ) -> Option<T> {
         let reported = job.reports.list.len();
-        if let Ok(output) = self.run_within(&mut job, Depth::SHALLOW) {
+        // What is imported is lowered without being parsed, so only its module can tell how deep it is.
+        if !job.program.reachable.iter().any(|it| it.module.0.exports.is_deep)
+            && let Ok(output) = attempt(self, &mut job, Depth::SHALLOW)
+        {
             return output;
         }
-        // The parser and the lowering recurse. The caller's stack may be small, so a deep shader gets its own.
         job.reports.truncate(reported);
         let outcome = std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(limits::DEEP_STACK);
-            let thread = thread.spawn_scoped(scope, || self.run_within(&mut job, Depth::FULL).ok().flatten());
+            let thread = thread.spawn_scoped(scope, || attempt(self, &mut job, Depth::FULL).ok().flatten());
             thread.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         outcome.unwrap_or_else(|error| {
@@ -58,30 +89,50 @@ impl Passes {
         })
     }
 
-    fn run_within(&mut self, job: &mut Job<'_>, depth: Depth) -> Result<Option<(Vec<u32>, Reflection)>, NeedsStack> {
-        self.module.reset(job.unit.stage);
+    /// Parses and checks every source.
+    fn check<'a>(
+        &'a mut self,
+        job: &'a mut Job<'_>,
+        subject: Subject,
+        depth: Depth,
+    ) -> Result<Checker<'a>, NeedsStack> {
+        let Program { unit, guests, modules, reachable } = job.program;
+        self.module.reset(unit.stage);
         self.tree.clear();
-        let (unit, guest) = (job.unit, job.guest);
-        let mut checker =
-            Checker::new(job.context(&mut self.module, &mut self.tree), &mut self.check, unit.version, depth);
+        let context = job.context(&mut self.module, &mut self.tree);
+        let mut checker = Checker::new(context, &mut self.check, unit.version, subject, depth);
+        checker.add_modules(reachable);
+        checker.use_modules(modules[0]);
         parse::parse(unit, &mut checker, &mut self.parse);
-        if let Some(guest) = guest {
-            checker.begin_guest(guest.version);
-            parse::parse(guest, &mut checker, &mut self.parse);
+        if subject == Subject::Host {
+            checker.end_host();
         }
-        if checker.abandoned == Some(Abandoned::NeedsStack) {
-            return Err(NeedsStack);
+        for guest in guests {
+            checker.begin_guest(guest, modules[1]);
+            parse::parse(&guest.unit, &mut checker, &mut self.parse);
+            if guest.prefix.is_empty() {
+                checker.end_guest(guest.unit.end())
+            } else {
+                checker.end_child(guest.unit.end())
+            }
         }
-        let end = guest.unwrap_or(unit).tokens.last().map_or(Span::NONE, |token| token.span);
-        let Some(main) = checker.finish(end) else { return Ok(None) };
-        lower::lower(job.context(&mut self.module, &mut self.tree), &mut self.lower, main);
+        if checker.abandoned == Some(Abandoned::NeedsStack) { Err(NeedsStack) } else { Ok(checker) }
+    }
+
+    fn compile_within(&mut self, job: &mut Job<'_>, depth: Depth) -> Attempt<Shader> {
+        let (subject, end) = match job.program.guests.last() {
+            Some(guest) => (Subject::Host, guest.unit.end()),
+            None => (Subject::Shader, job.program.unit.end()),
+        };
+        let Some(roots) = self.check(job, subject, depth)?.finish(end) else { return Ok(None) };
+        let dependencies = lower::lower(job.context(&mut self.module, &mut self.tree), &mut self.lower, &roots);
         if job.options.optimization != Optimization::None && job.reports.error_count() == 0 {
             optimize::optimize(&mut self.module, job.options, &mut self.optimize);
         }
-        Ok(self.output(job))
+        Ok(self.output(job, dependencies))
     }
 
-    fn output(&mut self, job: &mut Job<'_>) -> Option<(Vec<u32>, Reflection)> {
+    fn output(&mut self, job: &mut Job<'_>, mut dependencies: Dependencies) -> Option<Shader> {
         let (module, options) = (&self.module, job.options);
         if (module.stage >= Stage::RayGeneration || matches!(module.stage, Stage::Task | Stage::Mesh))
             && options.spirv() < SpirvVersion::V1_4
@@ -104,7 +155,8 @@ impl Passes {
                 .note(ir::text(module, job.names));
             return None;
         }
-        let input = emit::Input { module, names: job.names, sources: job.sources, options, version: job.unit.version };
+        let input =
+            emit::Input { module, names: job.names, sources: job.sources, options, version: job.program.unit.version };
         let (words, capabilities) = emit::emit(input, &mut self.emit);
         if words[3] > limits::IDS || module.globals.len() > limits::GLOBALS {
             let message = format!(
@@ -115,7 +167,17 @@ impl Passes {
             job.reports.error(Span::NONE, message);
             return None;
         }
-        Some((words, reflect::reflect(module, job.names, capabilities)))
+        let extras = &mut self.tree.extras;
+        let target_size = extras.target_size.map(|block| self.tree.variables[block].home);
+        dependencies.target_size = matches!(target_size, Some(Home::Global(block)) if module.globals[block].used);
+        Some(Shader {
+            spirv: words,
+            reflection: reflect::reflect(module, job.names, capabilities),
+            warnings: crate::Diagnostics::default(),
+            dependencies,
+            parameters: std::mem::take(&mut extras.parameters),
+            sites: extras.sites.drain().collect(),
+        })
     }
 
     /// The IR of the last compile.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 /// A programmable stage of a Vulkan pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Stage {
     /// `.vert`

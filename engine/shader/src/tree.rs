@@ -3,17 +3,23 @@
 //! Expressions are already spelled in the IR's operations, with every conversion explicit. They form a graph: a node
 //! with several users is evaluated once, where it is first needed.
 
+use smallvec::SmallVec;
+
 use crate::arena::{Arena, List, id};
 use crate::ir::{Constant, Flags, GlobalId, Op, Type, Value};
 use crate::names::Symbol;
-use crate::reflect::Precision;
+use crate::program::{Parameters, Site};
+use crate::reflect::{Precision, Scalar};
+use crate::settings::Dependencies;
 use crate::source::Span;
+use crate::stage::Stages;
 
 id!(NodeId);
 id!(StatementId);
 id!(VariableId);
 id!(RoutineId);
 id!(RegionId);
+id!(SiteId);
 
 #[derive(Default)]
 pub(crate) struct Tree {
@@ -33,6 +39,75 @@ pub(crate) struct Tree {
     pub initializers: Vec<NodeId>,
     /// Whether `nonuniformEXT` occurs anywhere.
     pub nonuniform: bool,
+    pub restrictions: Vec<Restriction>,
+    pub extras: Extras,
+}
+
+/// What settings and live editing add to a program.
+#[derive(Default)]
+pub(crate) struct Extras {
+    pub parameters: Parameters,
+    /// The block and member that hold the live numbers, as an array of `vec4`.
+    pub numbers: Option<(GlobalId, u32)>,
+    pub sites: Arena<SiteId, Site>,
+    /// Present if there are sites.
+    pub runtime: Option<Runtime>,
+    pub target_size: Option<VariableId>,
+    pub destinations: Vec<Destination>,
+    /// Those that the checker finds; the lowering adds the rest.
+    pub dependencies: Dependencies,
+}
+
+/// The functions of `messages.glsl`.
+#[derive(Clone, Copy)]
+pub(crate) struct Runtime {
+    pub check: RoutineId,
+    pub begin_loop: RoutineId,
+    pub may_go_on: RoutineId,
+    pub end_loop: RoutineId,
+    pub begin_print: RoutineId,
+    pub print_word: RoutineId,
+    /// Whether an invocation may cut its loops short because another has used up the budget.
+    pub may_give_up: bool,
+}
+
+/// An `inout` output, and the image that holds its first value.
+#[derive(Clone, Copy)]
+pub(crate) struct Destination {
+    pub output: GlobalId,
+    pub source: GlobalId,
+    /// `None` for an input attachment.
+    pub frag_coord: Option<GlobalId>,
+}
+
+/// The next free float among the live numbers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct NumberCursor(u32);
+
+impl NumberCursor {
+    /// The place of a float or a vector of floats, which never spans two rows of four; `None` for other types.
+    pub fn claim(&mut self, ty: Type) -> Option<u32> {
+        let size = Some(ty.rows()).filter(|_| ty.is_scalar_or_vector() && ty.scalar() == Some(Scalar::F32))?;
+        let start = if self.0 % 4 + size > 4 { self.0.next_multiple_of(4) } else { self.0 };
+        self.0 = start + size;
+        Some(start)
+    }
+}
+
+/// Something that a function uses and that not every stage has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Restriction {
+    pub need: Need,
+    pub span: Span,
+    pub name: Symbol,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Need {
+    Stage(Stages),
+    Derivative,
+    /// A lookup with a bias or clamp.
+    Bias,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -101,6 +176,16 @@ pub(crate) enum NodeKind {
     /// Evaluates each in turn, and has the value of the last.
     Sequence(List),
     NonUniform(NodeId),
+    /// A constant whose floats are read from the parameter block.
+    Number {
+        constant: Constant,
+        start: NumberCursor,
+    },
+    /// A `printf` with its words, or an `assert` with its condition.
+    Message {
+        site: SiteId,
+        operands: List,
+    },
 }
 
 bitflags::bitflags! {
@@ -185,6 +270,8 @@ pub(crate) struct Loop {
     /// A run of [`Tree::literals`]: SPIR-V's loop control mask and its operands.
     pub control: List,
     pub region: RegionId,
+    /// Present if it is to be guarded unless it has a proven bound.
+    pub site: Option<SiteId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -237,13 +324,18 @@ pub(crate) struct Routine {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Body {
     pub statement: StatementId,
-    /// The parameters are consecutive variables.
-    pub first_parameter: VariableId,
+    /// The parameters come first.
+    pub variables: List,
     pub nodes: List,
+    pub statements: List,
+    pub writes: List,
+    pub restrictions: List,
     /// A run of the checker's calls.
     pub calls: List,
     /// Whether it computes anything `precise`.
     pub precise: bool,
+    /// Whether it is the compiler's own, which no setting changes.
+    pub internal: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -277,6 +369,36 @@ impl Tree {
         self.literals.clear();
         self.initializers.clear();
         self.nonuniform = false;
+        self.restrictions.clear();
+        self.extras = Extras::default();
+    }
+
+    /// A function, and the overloads declared before it.
+    #[inline]
+    pub fn overloads(&self, latest: Option<RoutineId>) -> impl Iterator<Item = RoutineId> {
+        std::iter::successors(latest, |&routine| self.routines[routine].previous)
+    }
+
+    pub fn operands(&self, kind: NodeKind) -> SmallVec<[NodeId; 4]> {
+        use NodeKind::*;
+        match kind {
+            Error | Value(_) | Variable(_) | Number { .. } => SmallVec::new(),
+            Part { base: only, .. }
+            | Swizzle { base: only, .. }
+            | Output { call: only, .. }
+            | Dereference(only)
+            | Address(only)
+            | Locate(only)
+            | NonUniform(only) => SmallVec::from_slice(&[only]),
+            Index { base: first, index: second } | Equal(first, second) | Assign { target: first, value: second } => {
+                SmallVec::from_slice(&[first, second])
+            }
+            Conditional { condition, arms: [first, second], .. } => SmallVec::from_slice(&[condition, first, second]),
+            Operation { operands: list, .. }
+            | Call { arguments: list, .. }
+            | Message { operands: list, .. }
+            | Sequence(list) => SmallVec::from_slice(&self.node_lists[list.range()]),
+        }
     }
 
     pub fn parameters_of(&self, routine: RoutineId) -> &[Parameter] {

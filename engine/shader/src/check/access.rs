@@ -1,6 +1,6 @@
 //! Names, members, swizzles and indices.
 
-use spirv::{Op as Core, StorageClass};
+use spirv::{GlslStd450Op as Std, Op as Core, StorageClass};
 
 use super::scope::Binding;
 use super::suggest::{Wanted, nearest};
@@ -161,7 +161,10 @@ impl Checker<'_> {
             _ => return self.fail(self.span(base), format!("`{}` cannot be indexed", self.type_name(ty))),
         };
         let element = self.module.types.part(ty, 0);
-        let Some(known) = self.as_integer(index) else { return self.dynamic_index(base, index, element) };
+        let Some(known) = self.as_integer(index) else {
+            let index = self.confined(index, ty);
+            return self.dynamic_index(base, index, element);
+        };
         let specialized = matches!(self.module.types.as_array(ty), Some((_, Length::Specialized { .. })));
         match u32::try_from(known) {
             Ok(known) if known < length.unwrap_or(crate::limits::COMPONENTS) => {
@@ -181,8 +184,20 @@ impl Checker<'_> {
         }
     }
 
+    /// Keeps a guest's index inside its array, as WebGL does: one that is outside could crash a driver.
+    fn confined(&mut self, index: NodeId, container: Type) -> NodeId {
+        let ty = self.ty(index);
+        let Some(count) = self.host.as_ref().and_then(|_| self.module.types.part_count(container)) else {
+            return index;
+        };
+        let Some(scalar) = ty.scalar().filter(|scalar| scalar.size() >= 4) else { return index };
+        let (first, last) = (self.whole(ty, 0), self.module.constants.scalar(scalar, (count - 1).into()));
+        let last = self.constant(last);
+        self.operation(if scalar.is_signed() { Std::SClamp } else { Std::UClamp }, ty, &[index, first, last])
+    }
+
     /// Remembers how long an unsized array has to be.
-    fn note_index(&mut self, array: NodeId, length: u32) {
+    pub(super) fn note_index(&mut self, array: NodeId, length: u32) {
         let known = match self.tree.nodes[array].kind {
             NodeKind::Variable(variable) => &mut self.tree.variables[variable].indexed_length,
             NodeKind::Part { base, index } => match self.module.types.as_struct(self.ty(base)) {

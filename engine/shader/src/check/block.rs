@@ -84,13 +84,17 @@ impl Checker<'_> {
             }
             _ => self.payload(storage, span, &decorations),
         }
-        // Before SPIR-V 1.3 buffers were a kind of uniform, which cannot hold bytes.
-        let has_bytes = self.module.types.contents(ty).scalars.meets(Scalars::BITS_8);
-        let modern = self.options.spirv() >= SpirvVersion::V1_3 || self.interface.storage_buffer_class || has_bytes;
-        if storage == StorageClass::StorageBuffer && !modern {
-            storage = StorageClass::Uniform;
+        if storage == StorageClass::StorageBuffer {
+            storage = self.buffer_storage(ty);
         }
         self.bind_block(id, storage, instance, decorations);
+    }
+
+    /// Before SPIR-V 1.3 buffers were a kind of uniform, which cannot hold bytes.
+    pub(super) fn buffer_storage(&self, ty: Type) -> StorageClass {
+        let has_bytes = self.module.types.contents(ty).scalars.meets(Scalars::BITS_8);
+        let modern = self.options.spirv() >= SpirvVersion::V1_3 || self.interface.storage_buffer_class || has_bytes;
+        if modern { StorageClass::StorageBuffer } else { StorageClass::Uniform }
     }
 
     fn bind_block(&mut self, id: StructId, storage: StorageClass, instance: Declarator, mut decorations: Decorations) {

@@ -41,8 +41,10 @@ impl Checker<'_> {
         };
         let forms = self.builtin_forms(name);
         if latest.is_none() && forms.is_empty() {
-            self.unknown(name, name_span, Wanted::Function);
-            return self.poison();
+            return self.message_call(name, arguments).unwrap_or_else(|| {
+                self.unknown(name, name_span, Wanted::Function);
+                self.poison()
+            });
         }
         if self.any_poisoned(arguments) {
             return self.poison();
@@ -97,7 +99,7 @@ impl Checker<'_> {
         mut visit: impl FnMut(Callee, &Signature) -> Option<T>,
     ) -> Option<T> {
         let mut visit = |callee| visit(callee, &self.signature(callee, arguments));
-        let routines = std::iter::successors(latest, |&routine| self.tree.routines[routine].previous);
+        let routines = self.tree.overloads(latest);
         if let Some(found) = routines.map(Callee::Routine).find_map(&mut visit) {
             return Some(found);
         }

@@ -28,6 +28,11 @@ pub(super) fn scalar_cost(from: Scalar, to: Scalar) -> Option<Cost> {
     }
 }
 
+/// Above that of any other conversion, and higher the more bits are lost.
+fn narrowing_cost(from: Scalar, to: Scalar) -> Cost {
+    16 + (from.size() / to.size()) as Cost
+}
+
 /// The 32-bit type of the same class as a smaller one.
 pub(super) fn widened(small: Scalar) -> Scalar {
     if small.is_float() { Scalar::F32 } else { Scalar::integer(4, small.is_signed()) }
@@ -47,7 +52,10 @@ impl Checker<'_> {
         }
         match (from.scalar(), to.scalar()) {
             (Some(source), Some(target)) if from.with_scalar(target) == to && self.converts_implicitly() => {
-                scalar_cost(source, target).filter(|_| self.arithmetic.contains(source))
+                let narrows = self.options.allow_narrowing && source.class() == target.class();
+                scalar_cost(source, target)
+                    .or_else(|| narrows.then(|| narrowing_cost(source, target)))
+                    .filter(|_| self.arithmetic.contains(source))
             }
             (None, None) => self.same_but_for_format(from, to).then_some(0),
             _ => None,

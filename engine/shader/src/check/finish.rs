@@ -7,19 +7,11 @@ use spirv::StorageClass;
 
 use super::Checker;
 use super::scope::Binding;
-use super::suggest::Wanted;
 use crate::arena::Arena;
-use crate::ir::{Global, ImageClass, Length, Number, Role, StructId, TypeKind};
+use crate::ir::{Flags, Global, ImageClass, Length, Number, Role, StructId, TypeKind};
 use crate::source::Span;
 use crate::tree::{Home, RoutineId, Usage};
-use crate::{ResourceClass, SpirvVersion, Version};
-
-/// What a host leaves for its guest.
-pub(super) struct Host {
-    main: Option<RoutineId>,
-    /// The functions that the guest must define.
-    imports: Vec<RoutineId>,
-}
+use crate::{ResourceClass, SpirvVersion};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Visit {
@@ -29,42 +21,17 @@ enum Visit {
 }
 
 impl Checker<'_> {
-    /// Ends the host's source and begins the guest's, which sees only built-in and exported names.
-    pub fn begin_guest(&mut self, version: Version) {
-        let imports =
-            self.tree.routines.iter().filter(|(_, routine)| routine.body.is_none()).map(|(id, _)| id).collect();
-        self.host = Some(Host { main: self.main(), imports });
-        let mut visible: Vec<bool> =
-            self.names.symbols().map(|name| self.names.text(name).starts_with("gl_")).collect();
-        for (name, span) in std::mem::take(&mut self.exports) {
-            visible[name.index()] = true;
-            if matches!(self.binding(name), Binding::None) {
-                self.unknown(name, span, Wanted::Variable);
-            }
-        }
-        self.memory.scopes.retain(|index| visible[index]);
-        self.interface.block_names.clear();
-        self.begin_unit(version);
-    }
-
-    fn main(&self) -> Option<RoutineId> {
+    pub(super) fn main(&self) -> Option<RoutineId> {
         let Binding::Routine(main) = self.binding(self.names.find("main")?) else { return None };
         Some(main).filter(|&main| self.tree.routines[main].body.is_some())
     }
 
-    /// Returns the entry point, if the program is whole. `end` is the end of the last source.
-    pub fn finish(mut self, end: Span) -> Option<RoutineId> {
+    /// Returns the functions to lower, the entry point first, if the program is whole. `end` is that of the last source.
+    pub fn finish(mut self, end: Span) -> Option<Vec<RoutineId>> {
         if self.abandoned.is_some() || self.incomplete {
             return None;
         }
-        let main = match self.host.take() {
-            Some(host) => {
-                host.imports.iter().for_each(|&import| self.link(import, end));
-                host.main
-            }
-            None => self.main(),
-        };
-        let Some(main) = main else {
+        let Some(main) = self.host.as_ref().map_or_else(|| self.main(), |host| host.main) else {
             self.error(end, "there is no `void main()`");
             return None;
         };
@@ -72,7 +39,17 @@ impl Checker<'_> {
         if self.reports.error_count() > 0 {
             return None;
         }
-        self.check_calls(main);
+        let mut roots = vec![main];
+        if self.options.keep_dead_functions {
+            roots.extend(self.tree.routines.iter().filter(|&(id, it)| id != main && it.body.is_some()).map(|it| it.0));
+        }
+        if self.options.live_numbers {
+            self.lift_numbers();
+        }
+        self.check_modules();
+        let runtime = self.import_runtime();
+        self.check_calls(&[&roots, &runtime]);
+        self.prepare_flip();
         self.finish_modes();
         if self.module.vulkan_memory_model && self.options.spirv() < SpirvVersion::V1_3 {
             self.error(Span::NONE, "this shader uses the Vulkan memory model, which needs SPIR-V 1.3")
@@ -83,37 +60,14 @@ impl Checker<'_> {
         self.finish_globals();
         self.assign_bindings();
         self.module.primitive_culling = self.interface.primitive_culling;
-        (self.reports.error_count() == 0).then_some(main)
+        (self.reports.error_count() == 0).then_some(roots)
     }
 
-    /// Gives a function that the host declared the guest's body.
-    fn link(&mut self, import: RoutineId, end: Span) {
-        let wanted = self.tree.routines[import];
-        let latest = if let Binding::Routine(routine) = self.binding(wanted.name) { Some(routine) } else { None };
-        let found = self.overload_with(latest, self.tree.parameters_of(import)).filter(|&found| {
-            let fits = self
-                .tree
-                .parameters_of(found)
-                .iter()
-                .zip(self.tree.parameters_of(import))
-                .all(|(given, wanted)| given.direction == wanted.direction);
-            fits && self.tree.routines[found].result == wanted.result && self.tree.routines[found].body.is_some()
-        });
-        match found {
-            Some(found) => self.tree.routines[import] = self.tree.routines[found],
-            None => {
-                let span = latest.map_or(end, |near| self.tree.routines[near].span);
-                self.error(span, format!("this file must define `{}`", self.describe_routine(import)));
-            }
-        }
-    }
-
-    /// Finds recursion, and calls of functions without a body among all that `main` reaches.
-    fn check_calls(&mut self, main: RoutineId) {
-        let mut visits: Arena<RoutineId, Visit> = Arena::default();
-        visits.reset(self.tree.routines.len(), Visit::Unseen);
-        let first_root = self.memory.calls.len();
-        self.memory.calls.push((main, Span::NONE));
+    /// Finds recursion. In all that the roots reach, imports the bodies that modules have, and finds the calls of
+    /// functions without one and of what this stage lacks.
+    pub(super) fn check_calls(&mut self, roots: &[&[RoutineId]]) {
+        let (mut visits, first_root) = (Arena::default(), self.memory.calls.len());
+        self.memory.calls.extend(roots.iter().copied().flatten().map(|&root| (root, Span::NONE)));
         self.memory.calls.append(&mut self.interface.initializer_calls);
         let reached = first_root..self.memory.calls.len();
         self.memory.calls.extend(self.tree.routines.ids().map(|routine| (routine, Span::NONE)));
@@ -132,15 +86,27 @@ impl Checker<'_> {
                 stack.pop();
                 continue;
             };
+            if needs_bodies && self.tree.routines[callee].body.is_none() {
+                self.import_body(callee);
+            }
+            visits.grow(self.tree.routines.len(), Visit::Unseen);
             let routine = self.tree.routines[callee];
+            let missing = self.host.as_ref().and_then(|host| host.missing.iter().find(|it| it.0 == callee).copied());
             let fault = match (visits[callee], routine.body) {
                 (Visit::Done, _) => continue,
                 (Visit::Unseen, Some(body)) => {
                     visits[callee] = Visit::Open;
+                    for index in body.restrictions.range().filter(|_| needs_bodies) {
+                        self.restrict(self.tree.restrictions[index]);
+                    }
                     stack.push((Some(callee), body.calls.range()));
                     continue;
                 }
                 (Visit::Unseen, None) if !needs_bodies => continue,
+                (Visit::Unseen, None) if let Some((import, span)) = missing => {
+                    self.report_missing(import, span);
+                    continue;
+                }
                 (Visit::Unseen, None) => "is declared but never defined",
                 (Visit::Open, _) => "is called while it runs, and GLSL has no recursion",
             };
@@ -150,7 +116,7 @@ impl Checker<'_> {
     }
 
     /// Gives each array without a size the length that its indices need, unless the application sets it.
-    fn size_arrays(&mut self) {
+    pub(super) fn size_arrays(&mut self) {
         for index in 0..self.interface.globals.len() {
             let (global, variable) = self.interface.globals[index];
             self.size_per_vertex(global, variable);
@@ -253,6 +219,7 @@ impl Checker<'_> {
 
     fn binding_base(&self, global: &Global) -> u32 {
         let class = match self.module.types.kind(self.module.types.innermost(global.ty)) {
+            _ if global.decorations.flags.intersects(Flags::UNDECLARED) => return 0,
             TypeKind::Sampler { .. } => ResourceClass::Sampler,
             TypeKind::Image(image)
                 if image.class == ImageClass::Storage && !global.decorations.has(Number::InputAttachmentIndex) =>

@@ -7,15 +7,18 @@ use crate::arena::List;
 use crate::ir::{Flags, ImageClass, Type, TypeKind};
 use crate::limits;
 use crate::source::Span;
-use crate::tree::{Body, Direction, Home, Parameter, Routine, RoutineId, StatementId, VariableId};
+use crate::tree::{Body, Direction, Home, Parameter, Routine, RoutineId, StatementId};
 
 /// The function whose body is being checked.
 pub(super) struct Current {
     pub routine: RoutineId,
     pub returns: bool,
     precise: bool,
-    first_parameter: VariableId,
+    first_variable: usize,
     first_node: usize,
+    first_statement: usize,
+    first_write: usize,
+    first_restriction: usize,
     first_call: usize,
 }
 
@@ -78,11 +81,10 @@ impl Checker<'_> {
         let Declarator { name, span, ty: result } = declarator;
         self.check_prototype(qualifiers, declarator, parameters);
         let entry = self.memory.scopes.get(name);
-        let previous = match entry.binding {
-            Binding::Routine(routine) if entry.depth >= GLOBAL => Some(routine),
-            _ => None,
-        };
-        if let Some(earlier) = self.overload_with(previous, parameters) {
+        let previous = if let Binding::Routine(routine) = entry.binding { Some(routine) } else { None };
+        // One of a host or a module is hidden by this one, but its other overloads stay.
+        let is_own = |earlier: &RoutineId| *earlier >= self.first_routine && !self.imports.has(*earlier);
+        if let Some(earlier) = self.overload_with(previous, parameters).filter(is_own) {
             let routine = self.tree.routines[earlier];
             let directions = self.tree.parameters_of(earlier).iter().map(|parameter| parameter.direction);
             if routine.result != result || !directions.eq(parameters.iter().map(|parameter| parameter.direction)) {
@@ -128,7 +130,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn overload_with(&self, latest: Option<RoutineId>, parameters: &[Parameter]) -> Option<RoutineId> {
-        std::iter::successors(latest, |&routine| self.tree.routines[routine].previous).find(|&routine| {
+        self.tree.overloads(latest).find(|&routine| {
             self.tree.parameters_of(routine).iter().map(|it| it.ty).eq(parameters.iter().map(|it| it.ty))
         })
     }
@@ -156,8 +158,11 @@ impl Checker<'_> {
             routine: id,
             returns: false,
             precise: false,
-            first_parameter: self.tree.variables.next_id(),
+            first_variable: self.tree.variables.len(),
             first_node: self.tree.nodes.len(),
+            first_statement: self.tree.statements.len(),
+            first_write: self.tree.writes.len(),
+            first_restriction: self.tree.restrictions.len(),
             first_call: self.memory.calls.len(),
         });
         self.enter_scope();
@@ -173,11 +178,19 @@ impl Checker<'_> {
     pub fn end_function(&mut self, statement: StatementId) {
         self.leave_scope();
         let Some(current) = self.function.take() else { return };
-        let nodes = List::since(current.first_node, self.tree.nodes.values());
-        let calls = List::since(current.first_call, &self.memory.calls);
+        let body = Body {
+            statement,
+            variables: List::since(current.first_variable, self.tree.variables.values()),
+            nodes: List::since(current.first_node, self.tree.nodes.values()),
+            statements: List::since(current.first_statement, self.tree.statements.values()),
+            writes: List::since(current.first_write, &self.tree.writes),
+            restrictions: List::since(current.first_restriction, &self.tree.restrictions),
+            calls: List::since(current.first_call, &self.memory.calls),
+            precise: current.precise,
+            internal: false,
+        };
         let routine = &mut self.tree.routines[current.routine];
-        routine.body =
-            Some(Body { statement, first_parameter: current.first_parameter, nodes, calls, precise: current.precise });
+        routine.body = Some(body);
         let (name, result, span) = (routine.name, routine.result, routine.span);
         if !current.returns && result != Type::VOID && result != Type::ERROR && !self.incomplete {
             self.error(

@@ -11,19 +11,30 @@ mod construct;
 mod convert;
 mod finish;
 mod function;
+mod guest;
+mod import;
 mod interface;
+mod messages;
 mod modes;
 mod node;
+mod numbers;
 mod operator;
+mod parameters;
 mod predeclared;
 mod qualifier;
+mod restriction;
 mod scope;
+mod settings;
 mod statement;
 mod suggest;
 mod types;
 mod variable;
 
+pub(crate) use import::Exports;
 pub(crate) use operator::{BinaryOperator, UnaryOperator};
+pub(crate) use parameters::Spelling;
+#[cfg(feature = "store")]
+pub(crate) use qualifier::FORMATS;
 pub(crate) use qualifier::{Qualifiers, Storage, format_name};
 pub(crate) use statement::{Attribute, Construct};
 pub(crate) use types::Field;
@@ -37,7 +48,6 @@ use crate::preprocess::{Behavior, Directive, DirectiveKind};
 use crate::reflect::{Precision, Scalar};
 use crate::report::{Report, Reports};
 use crate::source::{SourceMap, Span};
-use crate::stage::Stages;
 use crate::tree::{RoutineId, Tree};
 use crate::{Options, Stage, Version};
 
@@ -72,6 +82,14 @@ pub(crate) struct Context<'a> {
     pub tree: &'a mut Tree,
 }
 
+/// What the first source of a check is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Subject {
+    Shader,
+    Host,
+    Module,
+}
+
 /// Why a check stopped before the end.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Abandoned {
@@ -102,7 +120,15 @@ pub(crate) struct Checker<'a> {
     function: Option<function::Current>,
     exports: Vec<(Symbol, Span)>,
     /// Set once a guest's source has begun.
-    host: Option<finish::Host>,
+    host: Option<guest::Host>,
+    imports: import::Imports,
+    is_module: bool,
+    /// Whether this source has the words of GLSL ES 3.00.
+    pub is_toy: bool,
+    /// Whether the loop guard and messages apply to this source, if they are on.
+    is_instrumented: bool,
+    /// The first function that this source declares.
+    first_routine: RoutineId,
     /// Whether the parser skipped anything, after which a missing definition proves nothing.
     incomplete: bool,
 }
@@ -115,7 +141,7 @@ pub(crate) struct State {
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(context: Context<'a>, memory: &'a mut Memory, version: Version, depth: Depth) -> Self {
+    pub fn new(context: Context<'a>, memory: &'a mut Memory, version: Version, subject: Subject, depth: Depth) -> Self {
         let Context { names, sources, reports, options, module, tree } = context;
         memory.scopes.reset(names.len());
         memory.layouts.clear();
@@ -123,6 +149,7 @@ impl<'a> Checker<'a> {
         memory.constructs.clear();
         let mut checker = Checker {
             stage: module.stage,
+            first_routine: tree.routines.next_id(),
             names,
             sources,
             reports,
@@ -141,6 +168,10 @@ impl<'a> Checker<'a> {
             function: None,
             exports: Vec::new(),
             host: None,
+            imports: import::Imports::default(),
+            is_module: subject == Subject::Module,
+            is_toy: false,
+            is_instrumented: subject == Subject::Shader,
             incomplete: false,
         };
         checker.begin_unit(version);
@@ -149,6 +180,7 @@ impl<'a> Checker<'a> {
 
     fn begin_unit(&mut self, version: Version) {
         self.version = version;
+        self.first_routine = self.tree.routines.next_id();
         self.memory.precisions.clear();
         self.set_extensions(Extensions::NONE);
     }
@@ -175,7 +207,7 @@ impl<'a> Checker<'a> {
             DirectiveKind::InvariantAll => self.interface.invariant_all = true,
             DirectiveKind::VulkanMemoryModel => self.module.vulkan_memory_model = true,
             DirectiveKind::StorageBuffer => self.interface.storage_buffer_class = true,
-            DirectiveKind::VariablePointers => {}
+            DirectiveKind::VariablePointers | DirectiveKind::ToyGuest => {}
         }
     }
 
@@ -211,17 +243,6 @@ impl<'a> Checker<'a> {
         self.error(span, format!("{} needs the extension {name}", subject()))
             .help(format!("add `#extension {name} : require` after `#version`"));
         false
-    }
-
-    /// Whether this is one of the stages; if not, says so.
-    fn require_stage(&mut self, stages: Stages, span: Span, name: Symbol) -> bool {
-        let allowed = stages.contains(self.stage);
-        if !allowed {
-            let (name, stage) = (self.text(name), self.stage);
-            self.error(span, format!("`{name}` is not available in {stage} shaders"))
-                .note(format!("it belongs to {stages} shaders"));
-        }
-        allowed
     }
 
     #[cold]

@@ -93,7 +93,9 @@ impl Checker<'_> {
     pub(super) fn whole(&mut self, ty: Type, value: u8) -> NodeId {
         let bits = ty.scalar().map_or(0, |kind| scalar::from_whole(kind, value));
         let constant = self.module.constants.numeric(ty, &[bits; 16]);
-        self.constant(constant)
+        let node = self.constant(constant);
+        self.pin_numbers(node);
+        node
     }
 
     pub fn number(&mut self, scalar: Scalar, bits: u64, span: Span) -> NodeId {
@@ -110,7 +112,8 @@ impl Checker<'_> {
         if text.len() > limits::STRING {
             return self.fail(span, format!("this string is longer than {} bytes", limits::STRING));
         }
-        if !self.require(Extensions::of(&[Extension::ExtDebugPrintf]), span, || "a string".into()) {
+        let needs = Extensions::of(&[Extension::ExtDebugPrintf]);
+        if !self.knows_messages() && !self.require(needs, span, || "a string".into()) {
             return self.poison();
         }
         let string = self.module.strings.push(text);

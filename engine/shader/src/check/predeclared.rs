@@ -50,8 +50,11 @@ impl Checker<'_> {
     /// The value of a built-in name that is not bound yet, or poison if this shader cannot use it.
     pub(super) fn predeclared(&mut self, name: Symbol, span: Span) -> Option<NodeId> {
         let text = self.names.text(name);
-        if !text.starts_with("gl_") || !matches!(self.binding(name), Binding::None) {
+        if !matches!(self.binding(name), Binding::None) {
             return None;
+        }
+        if !text.starts_with("gl_") {
+            return self.setting(name);
         }
         let block_here =
             |instance| BLOCKS.into_iter().find(|block| block.instance == instance && block.stages.contains(self.stage));
@@ -91,7 +94,19 @@ impl Checker<'_> {
             .map(|row| row.stages)
             .reduce(Stages::or)
             .filter(|_| row.is_none() && text != "gl_InstanceID")?;
-        self.require_stage(elsewhere, span, name);
+        let foreign = builtins::variables_named(text).find(|row| matches!(row.view, View::Whole));
+        if self.require_stage(elsewhere, span, name) {
+            // It stands in for the variable of whichever stage calls this function.
+            let Some(row) = foreign else {
+                return Some(self.fail(span, format!("`{}` can be read only in the shader itself", self.text(name))));
+            };
+            self.require_named(row.needs, name, span);
+            let (ty, mut decorations) = (self.builtin_type_of(row), Decorations::NONE);
+            decorations.builtin = Some(row.builtin);
+            let storage = if row.output { StorageClass::Output } else { StorageClass::Input };
+            let variable = self.add_global(Declarator { name, span: Span::NONE, ty }, storage, decorations);
+            return Some(self.variable_node(variable));
+        }
         self.memory.scopes.bind(name, Binding::Poisoned, span);
         Some(self.poison())
     }

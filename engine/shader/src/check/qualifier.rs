@@ -152,7 +152,7 @@ const LAYOUTS: &[(&str, Layout, &[Extension])] = {
 };
 
 /// In the order of SPIR-V's image formats, from 1.
-const FORMATS: [&str; 41] = [
+pub(crate) const FORMATS: [&str; 41] = [
     "rgba32f",
     "rgba16f",
     "r32f",

@@ -70,10 +70,11 @@ impl Scopes {
 
     /// Binds a name at a depth that is never left.
     pub fn set(&mut self, name: Symbol, entry: Entry) {
-        // A name that the source never spells needs no entry.
-        if let Some(slot) = self.entries.get_mut(name.index()) {
-            *slot = entry;
+        // A module or a setting can bring names that the source never spells.
+        if name.index() >= self.entries.len() {
+            self.entries.resize(name.index() + 1, UNBOUND);
         }
+        self.entries[name.index()] = entry;
     }
 
     pub fn bind(&mut self, name: Symbol, binding: Binding, span: Span) {
@@ -83,10 +84,10 @@ impl Scopes {
         self.set(name, Entry { binding, depth: self.depth(), span });
     }
 
-    /// Unbinds every name that `keep` refuses, and makes the others shadowable.
-    pub fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) {
-        for (index, entry) in self.entries.iter_mut().enumerate() {
-            *entry = if keep(index) { Entry { depth: OUTER, ..*entry } } else { UNBOUND };
+    /// Unbinds the names for which `keep` is false, and makes the others shadowable.
+    pub fn retain(&mut self, keep: impl Iterator<Item = bool>) {
+        for (entry, keep) in self.entries.iter_mut().zip(keep) {
+            *entry = if keep { Entry { depth: OUTER, ..*entry } } else { UNBOUND };
         }
     }
 }

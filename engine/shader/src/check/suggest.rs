@@ -74,13 +74,15 @@ impl Checker<'_> {
             Binding::Block => "the name of a block",
             Binding::None if wanted != Wanted::Function && !builtins::functions_named(&text).is_empty() => "a function",
             Binding::None => {
-                let suggestion = self.suggestion(&text, wanted);
+                let (suggestion, is_guest) = (self.suggestion(&text, wanted), self.host.is_some());
                 let report = match text.as_str() {
                     "atomic_uint" | "subroutine" => self.error(span, format!("Vulkan has no `{text}`")),
                     _ => self.error(span, format!("there is no {noun} named `{text}`")),
                 };
-                if matches!(text.as_str(), "gl_FragColor" | "gl_FragData") {
+                if matches!(text.as_str(), "gl_FragColor" | "gl_FragData") && !is_guest {
                     report.help("declare an output: `layout(location = 0) out vec4 color;`");
+                } else if is_guest && matches!(text.as_str(), "scene_color" | "scene_depth") {
+                    report.help("it is for effects, and for surfaces with `#pragma surface blend` or `additive`");
                 } else if let Some(suggestion) = suggestion {
                     report.help(format!("did you mean `{suggestion}`?"));
                 }

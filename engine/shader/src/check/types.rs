@@ -189,6 +189,10 @@ impl Checker<'_> {
             }
             return None;
         };
+        // Browsers on desktops compute toys in full precision, whatever they say.
+        if self.is_toy {
+            return Some(Precision::High);
+        }
         let stated = || self.memory.precisions.iter().rev().find(|statement| statement.1 == key).map(|it| it.2);
         written.or_else(stated).or_else(|| {
             let is_fragment = self.stage == Stage::Fragment;

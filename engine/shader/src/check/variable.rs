@@ -34,14 +34,7 @@ impl Checker<'_> {
             self.error(span, "a variable cannot be `void`");
             declarator.ty = Type::ERROR;
         }
-        let initializer = initializer.map(|value| {
-            declarator.ty = if self.ty(value) == Type::ERROR && self.module.types.contents(ty).unsized_array {
-                Type::ERROR
-            } else {
-                self.sized_like(declarator.ty, self.ty(value))
-            };
-            self.coerce(value, declarator.ty, |checker| format!("initialising `{}`", checker.text(name)))
-        });
+        let initializer = initializer.map(|value| self.initial_value(&mut declarator, value));
         if qualifiers.storage.is_some() && self.memory.scopes.is_global() {
             self.interface_variable(qualifiers, declarator, initializer);
             return None;
@@ -75,6 +68,14 @@ impl Checker<'_> {
         };
         self.declare(name, span, Binding::Variable(variable));
         statement
+    }
+
+    /// Converts an initialiser to the declared type, which takes from it the sizes that it left out.
+    pub(super) fn initial_value(&mut self, declarator: &mut Declarator, value: NodeId) -> NodeId {
+        let Declarator { name, ty, .. } = *declarator;
+        let is_unknown = self.ty(value) == Type::ERROR && self.module.types.contents(ty).unsized_array;
+        declarator.ty = if is_unknown { Type::ERROR } else { self.sized_like(ty, self.ty(value)) };
+        self.coerce(value, declarator.ty, |checker| format!("initialising `{}`", checker.text(name)))
     }
 
     fn check_plain_variable(
@@ -134,13 +135,16 @@ impl Checker<'_> {
             self.error(declarator.span, "a specialization constant must be a scalar with a constant default");
             return value;
         };
-        if let Some(earlier) = self.interface.constant_ids.insert(id, declarator.span) {
-            self.error(declarator.span, format!("`constant_id = {id}` is used twice")).related(earlier, "first here");
-        }
-
         let constant = self.module.constants.leaf(declarator.ty, ConstantKind::Specialization { id, bits });
-        self.module.specializations.push((declarator.name, constant));
+        self.add_specialization(declarator.name, declarator.span, id, constant);
         constant
+    }
+
+    pub(super) fn add_specialization(&mut self, name: Symbol, span: Span, id: u32, constant: Constant) {
+        if let Some(earlier) = self.interface.constant_ids.insert(id, span) {
+            self.error(span, format!("`constant_id = {id}` is used twice")).related(earlier, "first here");
+        }
+        self.module.specializations.push((name, constant));
     }
 
     /// Handles `float a[]; float a[4];`.
@@ -171,7 +175,7 @@ impl Checker<'_> {
         let (Some(value), Home::Global(global)) = (initializer, self.tree.variables[variable].home) else {
             return variable;
         };
-        match self.as_constant(value) {
+        match self.as_constant(value).filter(|&constant| !self.is_live(constant, declarator.span)) {
             Some(constant) => self.module.globals[global].initializer = Some(constant),
             None => {
                 let target = self.variable_node(variable);
@@ -249,6 +253,9 @@ impl Checker<'_> {
             _ => self.payload(storage, span, &decorations),
         }
         let variable = self.add_global(declarator, storage, decorations);
+        if qualifiers.storage == Some(Storage::InOut) && storage == StorageClass::Output {
+            self.add_destination(variable);
+        }
         if let (Some(value), Home::Global(global)) = (initializer, self.tree.variables[variable].home) {
             let zero = self.module.constants.zero(declarator.ty);
             if storage == StorageClass::Workgroup
@@ -290,6 +297,7 @@ impl Checker<'_> {
         let (class, word, stages): (_, _, &[Stage]) = match qualifiers.storage {
             Some(Storage::In) => (StorageClass::Input, "in", &GRAPHICS[..5]),
             Some(Storage::Out) => (StorageClass::Output, "out", &GRAPHICS),
+            Some(Storage::InOut) if self.stage == Fragment && !is_block => (StorageClass::Output, "", &[]),
             Some(Storage::Uniform) if flags.contains(Flags::PUSH_CONSTANT) && is_block => {
                 (StorageClass::PushConstant, "", &[])
             }
@@ -322,13 +330,15 @@ impl Checker<'_> {
                 let message = match storage {
                     _ if is_block => "a block must be `in`, `out`, `uniform` or `buffer`",
                     Some(Storage::Buffer) => "`buffer` declares only blocks",
-                    _ => "only parameters can be `inout`",
+                    _ => "only parameters and the outputs of a fragment shader can be `inout`",
                 };
                 self.error(qualifiers.span, message);
                 return StorageClass::Private;
             }
         };
-        if !stages.is_empty() && !Stages::of(stages).contains(self.stage) {
+        // A module's shared variable is checked in each shader that takes it.
+        let is_open = self.is_module && class == StorageClass::Workgroup;
+        if !stages.is_empty() && !Stages::of(stages).contains(self.stage) && !is_open {
             let word = self.names.intern(word);
             self.require_stage(Stages::of(stages), qualifiers.span, word);
         }

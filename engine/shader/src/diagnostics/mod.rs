@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 /// The errors and warnings of one compile. It displays as plain text with the source underlined.
 #[derive(Clone, Default)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
 }
@@ -66,6 +67,7 @@ pub enum MessageStyle {
 
 /// One error or warning.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 pub struct Diagnostic {
     severity: Severity,
     /// Its message is the diagnostic's.
@@ -132,6 +134,7 @@ impl fmt::Display for Diagnostic {
 
 /// A remark about a stretch of source.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 pub struct Label {
     message: String,
     location: Location,
@@ -159,6 +162,7 @@ impl Label {
 
 /// A copy of the lines around a label, so that diagnostics outlive their sources.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 struct Excerpt {
     text: String,
     underlined: Range<usize>,
@@ -168,6 +172,7 @@ struct Excerpt {
 
 /// How grave a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Severity {
     /// The compile fails.
@@ -187,6 +192,7 @@ impl fmt::Display for Severity {
 
 /// A place in a source file. It displays as `file:line:column`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Location {
     /// The name that the file was given.
@@ -204,6 +210,6 @@ impl fmt::Display for Location {
 }
 
 /// Keeps a source's control characters from reaching a terminal. Newlines stay.
-fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.replace('\t', " ").replace(|letter: char| letter.is_control() && letter != '\n', "\u{FFFD}")
 }

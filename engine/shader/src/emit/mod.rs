@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Op as Core, StorageClass};
 
 use crate::arena::{Arena, Id};
-use crate::ir::{Constant, FunctionId, Global, GlobalId, InstructionId, LocalId, Module, StringId, StructId};
+use crate::ir::{Constant, Flags, FunctionId, Global, GlobalId, InstructionId, LocalId, Module, StringId, StructId};
 use crate::names::Names;
 use crate::source::SourceMap;
 use crate::{DebugInfo, Optimization, Options, SpirvVersion, Stage, Version};
@@ -123,7 +123,7 @@ pub(crate) fn emit(input: Input<'_>, memory: &mut Memory) -> (Vec<u32>, Vec<Capa
 /// next stage may declare them.
 fn is_kept_unused(global: &Global, options: &Options) -> bool {
     match global.storage {
-        _ if global.decorations.builtin.is_some() => false,
+        _ if global.decorations.builtin.is_some() || global.decorations.flags.intersects(Flags::UNDECLARED) => false,
         StorageClass::Private => false,
         StorageClass::Output => true,
         _ => options.optimization == Optimization::None || options.preserve_bindings && global.is_resource(),

@@ -66,6 +66,10 @@ bitflags::bitflags! {
         const PUSH_CONSTANT = 1 << 25;
         const SHADER_RECORD = 1 << 26;
         const BUFFER_REFERENCE = 1 << 27;
+        /// A resource that the compiler adds for a setting.
+        const ADDED = 1 << 28;
+        /// A resource that holds a guest's loose uniforms.
+        const PARAMETER = 1 << 29;
     }
 }
 
@@ -78,6 +82,8 @@ impl Flags {
         Flags::INTERPOLATION.union(Flags::AUXILIARY).union(Flags::PER_PRIMITIVE).union(Flags::INVARIANT);
     pub const ANY_COHERENT: Flags = Flags::from_bits_retain(0b11_1111 << 16);
     pub const MEMORY: Flags = Flags::from_bits_retain(0b111_1111_1111 << 12);
+    /// The resources whose bindings are the caller's choice, and that are left out when unused.
+    pub const UNDECLARED: Flags = Flags::ADDED.union(Flags::PARAMETER);
     pub const MAJORNESS: Flags = Flags::ROW_MAJOR.union(Flags::COLUMN_MAJOR);
 
     /// How far writes must be seen under the Vulkan memory model.

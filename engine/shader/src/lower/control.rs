@@ -9,7 +9,7 @@ use spirv::Op as Core;
 use super::{Lowerer, Values};
 use crate::arena::List;
 use crate::ir::{Edge, Edges, InstructionId, Marks, Op, Type, Value};
-use crate::tree::{Loop, NodeId, RegionId, StatementId, StatementKind, VariableId};
+use crate::tree::{Loop, NodeId, RegionId, RoutineId, StatementId, StatementKind, VariableId};
 
 type Carried = SmallVec<[VariableId; 8]>;
 
@@ -59,7 +59,7 @@ impl Lowerer<'_> {
                     Value::NONE
                 });
             }
-            StatementKind::Loop(ref it) => self.loop_statement(it),
+            StatementKind::Loop(ref it) => self.guarding(it.site, |lowerer, guard| lowerer.loop_statement(it, guard)),
             StatementKind::Switch { selector, body, control, region } => self.switch(selector, body, control, region),
             StatementKind::Case(_) => {}
             StatementKind::Break => self.leave(Op::Break),
@@ -167,7 +167,7 @@ impl Lowerer<'_> {
         self.end(&edges, &carried, result, opening)
     }
 
-    fn loop_statement(&mut self, it: &Loop) {
+    fn loop_statement(&mut self, it: &Loop, guard: Option<RoutineId>) {
         let (carried, span) = (self.carried(it.region), self.span);
         let mut prefix = Values::from_slice(&[Value::literal(it.control.length)]);
         prefix.extend_from_slice(&self.tree.literals[it.control.range()]);
@@ -179,7 +179,12 @@ impl Lowerer<'_> {
         let (header, body) = (self.snapshot(&carried), self.next_instruction());
         self.memory.breakables.push(Breakable { carried, breaks: Edges::new(), continues: Some(Edges::new()) });
         if let Some(condition) = it.condition {
+            let condition = self.value(condition);
             self.break_unless(condition);
+        }
+        if let Some(guard) = guard {
+            let may_go_on = self.call_runtime(guard, &[]);
+            self.break_unless(may_go_on);
         }
         self.statement(it.body);
         self.leave(Op::Continue);
@@ -213,8 +218,7 @@ impl Lowerer<'_> {
         self.end(&breaks, &carried, Type::VOID, opening);
     }
 
-    fn break_unless(&mut self, condition: NodeId) {
-        let condition = self.value(condition);
+    fn break_unless(&mut self, condition: Value) {
         if condition == self.module.constants.bool(true).into() || !self.reachable {
             return;
         }

@@ -14,8 +14,11 @@ impl Lowerer<'_> {
     #[inline]
     pub(super) fn value(&mut self, id: NodeId) -> Value {
         let node = &self.tree.nodes[id];
-        if let NodeKind::Value(value) = node.kind {
-            return value;
+        match node.kind {
+            NodeKind::Value(value) => return value,
+            // Like a constant, it may have users in several regions.
+            NodeKind::Number { constant, mut start } => return self.live_number(constant, &mut start),
+            _ => {}
         }
         self.memory.nodes[id].unwrap_or_else(|| {
             let value = self.evaluate(id, node);
@@ -27,7 +30,11 @@ impl Lowerer<'_> {
     fn evaluate(&mut self, id: NodeId, node: &Node) -> Value {
         let tree = self.tree;
         match node.kind {
-            NodeKind::Error | NodeKind::Value(_) => Value::NONE,
+            NodeKind::Error | NodeKind::Value(_) | NodeKind::Number { .. } => Value::NONE,
+            NodeKind::Message { site, operands } => {
+                self.message(site, operands, node.span);
+                Value::NONE
+            }
             NodeKind::Variable(_)
             | NodeKind::Part { .. }
             | NodeKind::Index { .. }
@@ -116,12 +123,15 @@ impl Lowerer<'_> {
         if op == Op::Core(Core::EmitVertex) || op == Op::Core(Core::EmitStreamVertex) {
             self.invert_position();
         }
-        let value = self.emit(op, node.ty, &values);
+        let value = self.adjusted_operation(op, node.ty, &mut values);
         if matches!(node.precision, Some(Precision::Low | Precision::Medium))
             && node.ty.scalar() == Some(Scalar::F32)
             && can_relax(op)
         {
-            self.mark(value, Marks::RELAXED);
+            self.dependencies.precision = true;
+            if !self.options.force_high_precision {
+                self.mark(value, Marks::RELAXED);
+            }
         }
         if self.precise && can_contract(op) {
             self.mark(value, Marks::PRECISE);

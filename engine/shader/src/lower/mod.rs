@@ -3,7 +3,9 @@
 mod aggregate;
 mod control;
 mod expression;
+mod live;
 mod place;
+mod settings;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -16,8 +18,9 @@ use crate::ir::{
 };
 use crate::names::{Names, Symbol};
 use crate::report::Reports;
+use crate::settings::Dependencies;
 use crate::source::Span;
-use crate::tree::{Direction, NodeId, RoutineId, Tree, Usage, VariableId};
+use crate::tree::{Direction, NodeId, RoutineId, SiteId, Tree, Usage, VariableId};
 use crate::{DebugInfo, Optimization, Options, Stage, evaluate};
 
 type Values = SmallVec<[Value; 16]>;
@@ -40,6 +43,10 @@ pub(crate) struct Memory {
     tables: FxHashMap<Constant, GlobalId>,
     /// The loops and switches that are open.
     breakables: Vec<control::Breakable>,
+    /// The loops of the current function that are to be guarded, in order.
+    guarded: Vec<SiteId>,
+    /// Those that could be but are not, each with where its code starts.
+    unguarded: Vec<(InstructionId, SiteId)>,
 }
 
 /// A routine, for one set of types of its opaque arguments: a parameter may leave an image's format open, but a
@@ -64,12 +71,15 @@ struct Lowerer<'a> {
     /// False after a jump, until the next marker that something jumps to.
     reachable: bool,
     precise: bool,
+    internal: bool,
+    dependencies: Dependencies,
     span: Span,
     /// For debuggers: the innermost block of the source, and the one that they last heard of.
     scopes: [Value; 2],
 }
 
-pub(crate) fn lower(context: Context<'_>, memory: &mut Memory, main: RoutineId) {
+/// Lowers the roots, of which the first is the entry point, and all that they call.
+pub(crate) fn lower(context: Context<'_>, memory: &mut Memory, roots: &[RoutineId]) -> Dependencies {
     let Context { names, reports, options, module, tree, .. } = context;
     memory.nodes.reset(tree.nodes.len(), None);
     memory.variables.reset(tree.variables.len(), None);
@@ -91,19 +101,38 @@ pub(crate) fn lower(context: Context<'_>, memory: &mut Memory, main: RoutineId) 
         is_entry: true,
         reachable: true,
         precise: false,
+        internal: false,
+        dependencies: tree.extras.dependencies.clone(),
         span: Span::NONE,
         scopes: [Value::NONE; 2],
     };
-    lowerer.instance(main, SmallVec::new());
+    roots.iter().for_each(|&root| lowerer.add_root(root));
     // Calls add to the list as it is walked, so a deep chain of them needs no stack.
     let mut next = 0;
     while next < lowerer.memory.instances.len() {
         lowerer.lower_function(FunctionId::new(next));
         next += 1;
     }
+    lowerer.settle_precision();
+    lowerer.dependencies
 }
 
 impl Lowerer<'_> {
+    /// With no call to tell, opaque parameters have the types that they are declared with.
+    fn add_root(&mut self, routine: RoutineId) {
+        let (types, mut opaque) = (&mut self.module.types, SmallVec::new());
+        for parameter in self.tree.parameters_of(routine) {
+            if types.contents(parameter.ty).opaque {
+                let is_query = types.innermost(parameter.ty) == Type::RAY_QUERY;
+                opaque.push(types.pointer(
+                    if is_query { StorageClass::Private } else { StorageClass::UniformConstant },
+                    parameter.ty,
+                ));
+            }
+        }
+        self.instance(routine, opaque);
+    }
+
     fn instance(&mut self, routine: RoutineId, opaque: SmallVec<[Type; 2]>) -> FunctionId {
         let (instances, previous) = (&self.memory.instances, self.memory.latest[routine]);
         let mut earlier = std::iter::successors(previous, |&id| instances[id].previous);
@@ -115,17 +144,28 @@ impl Lowerer<'_> {
     }
 
     fn lower_function(&mut self, id: FunctionId) {
+        self.memory.guarded.clear();
+        self.lower_body(id);
+        if self.choose_guards() {
+            self.lower_body(id);
+            self.memory.unguarded.clear();
+        }
+        self.module.functions.push(std::mem::take(&mut self.function));
+    }
+
+    fn lower_body(&mut self, id: FunctionId) {
         let (tree, instance) = (self.tree, &self.memory.instances[id]);
         let (routine, parameters) = (&tree.routines[instance.routine], tree.parameters_of(instance.routine));
         let Some(body) = routine.body else { return };
-        if instance.previous.is_some() || self.is_entry {
-            body.nodes.range().for_each(|node| self.memory.nodes[NodeId::new(node)] = None);
-        }
+        // A body can be lowered more than once, and so can the initialisers with `main`.
+        let stale =
+            if id.index() == 0 && !self.memory.guarded.is_empty() { 0..tree.nodes.len() } else { body.nodes.range() };
+        stale.for_each(|node| self.memory.nodes[NodeId::new(node)] = None);
         let mut opaque = instance.opaque.clone().into_iter();
         self.function = self.module.empty_function();
         (self.function.name, self.function.span, self.function.result) = (routine.name, routine.span, routine.result);
         (self.is_entry, self.reachable, self.precise, self.span) = (id.index() == 0, true, body.precise, routine.span);
-        self.scopes = [Value::NONE; 2];
+        (self.scopes, self.internal) = ([Value::NONE; 2], body.internal);
         self.outputs.clear();
 
         let mut arguments = SmallVec::<[Option<Value>; 8]>::new();
@@ -139,7 +179,7 @@ impl Lowerer<'_> {
             }));
         }
         for (index, (parameter, argument)) in parameters.iter().zip(arguments).enumerate() {
-            let variable = VariableId::new(body.first_parameter.index() + index);
+            let variable = VariableId::new(body.variables.start as usize + index);
             if self.module.types.contents(parameter.ty).opaque {
                 self.memory.variables[variable] = argument;
                 continue;
@@ -154,6 +194,7 @@ impl Lowerer<'_> {
             if self.options.zero_initialize {
                 self.zero_globals();
             }
+            self.read_destinations();
             for &initializer in &tree.initializers {
                 self.value(initializer);
             }
@@ -165,7 +206,6 @@ impl Lowerer<'_> {
         self.leave_function(result);
 
         self.memory.addressed.drain(..).for_each(|variable| self.memory.variables[variable] = None);
-        self.module.functions.push(std::mem::take(&mut self.function));
     }
 
     fn leave_function(&mut self, result: Option<Value>) {

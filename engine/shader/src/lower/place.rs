@@ -38,6 +38,15 @@ impl Place {
         Place { root, path: SmallVec::new(), stored, container: stored, swizzle: None, flags, alignment: 0 }
     }
 
+    /// Whether a load from this place in a vector may read a component.
+    fn reads(&self, component: u32) -> bool {
+        match (self.path.first().map(|index| index.kind()), self.swizzle) {
+            (Some(ValueKind::Literal(index)), _) => index == component,
+            (_, Some(swizzle)) => swizzle.as_slice().contains(&(component as u8)),
+            _ => true,
+        }
+    }
+
     /// Outside memory: takes off the last index if it is not known, leaving the vector.
     fn pop_dynamic(&mut self) -> Option<Value> {
         let index = *self.path.last().filter(|index| !matches!(index.kind(), ValueKind::Literal(_)))?;
@@ -220,6 +229,11 @@ impl Lowerer<'_> {
     /// The value of a place, whose type in expressions is `ty`.
     pub(super) fn load(&mut self, mut place: Place, ty: Type) -> Value {
         let whole_type = if place.swizzle.is_some() { ty.with_size(place.stored.rows()) } else { ty };
+        if let Root::Pointer(input, StorageClass::Input) = place.root
+            && let Some(adjusted) = self.adjusted_input(input, |component| place.reads(component))
+        {
+            place.root = Root::Value(adjusted);
+        }
         let mut value = match place.root {
             Root::Pointer(_, storage) => {
                 if place.flags.contains(Flags::WRITEONLY) && storage != StorageClass::UniformConstant {

@@ -6,6 +6,28 @@ use crate::evaluate::scalar;
 use crate::ir::{Function, Instruction, InstructionId, Module, Op, Value, split_counted};
 use crate::reflect::Scalar;
 
+/// The most passes of one loop, and of loops inside each other, that count as a bound.
+const MOST_PASSES: u32 = 1 << 16;
+const MOST_NESTED_PASSES: u32 = 1 << 24;
+
+/// The loops of a function that may run for ever or nearly so, in order.
+pub(crate) fn unbounded_loops(module: &Module, function: &Function) -> Vec<InstructionId> {
+    let (mut usage, mut unbounded) = (FunctionUsage::default(), Vec::new());
+    usage.match_markers(function);
+    // The end of each loop that is open, and how often its body runs in all.
+    let mut open: Vec<(usize, u32)> = Vec::new();
+    for (id, _) in function.instructions.iter().filter(|(_, instruction)| instruction.op == Op::Loop) {
+        let start = id.index();
+        while open.pop_if(|outer| outer.0 < start).is_some() {}
+        let outer = open.last().map_or(1, |outer| outer.1);
+        let passes = LoopAnalysis { module, function, usage: &usage, start }.most_trips();
+        let passes = passes.map(|passes| passes.saturating_mul(outer)).filter(|&passes| passes <= MOST_NESTED_PASSES);
+        unbounded.extend(passes.is_none().then_some(id));
+        open.push((usage.end_of(function, start), passes.unwrap_or(outer)));
+    }
+    unbounded
+}
+
 pub(super) struct LoopFacts {
     /// How often the body passes its opening test, if a counter with known bounds decides that.
     pub trips: Option<u32>,
@@ -25,7 +47,28 @@ impl LoopAnalysis<'_> {
     /// Counts up to `most` trips. `known` gives the bits of a value from before the loop, if it is a constant.
     pub fn facts(&self, most: u32, known: impl Fn(Value) -> Option<u64>) -> LoopFacts {
         let test = self.test();
-        LoopFacts { trips: test.and_then(|test| self.trips(test, most, known)), varies: self.varies(test) }
+        let trips = test.and_then(|test| self.trips(self.condition(test), most, known));
+        LoopFacts { trips, varies: self.varies(test) }
+    }
+
+    /// A bound on the trips, which either side of an `&&` can give.
+    fn most_trips(&self) -> Option<u32> {
+        let known = |value: Value| self.module.constants.bits(value.constant()?);
+        let mut conditions = vec![self.condition(self.test()?)];
+        while let Some(condition) = conditions.pop() {
+            match condition.instruction().map(|id| &self.function.instructions[id]) {
+                Some(both) if both.op == Op::Core(spirv::Op::LogicalAnd) => {
+                    conditions.extend(self.function.operands_of(both))
+                }
+                _ if let Some(trips) = self.trips(condition, MOST_PASSES, known) => return Some(trips),
+                _ => {}
+            }
+        }
+        None
+    }
+
+    fn condition(&self, test: usize) -> Value {
+        self.function.operands_of(&self.instructions()[test])[0]
     }
 
     fn instructions(&self) -> &[Instruction] {
@@ -62,7 +105,7 @@ impl LoopAnalysis<'_> {
         })
     }
 
-    fn trips(&self, test: usize, most: u32, known: impl Fn(Value) -> Option<u64>) -> Option<u32> {
+    fn trips(&self, condition: Value, most: u32, known: impl Fn(Value) -> Option<u64>) -> Option<u32> {
         let (function, instructions) = (self.function, self.instructions());
         let end = self.usage.next_marker[InstructionId::new(self.continuing())] as usize;
         let (&always, repeated) = function.operands_of(&instructions[end - 1]).split_first()?;
@@ -78,7 +121,7 @@ impl LoopAnalysis<'_> {
             let (place, counter, constant) = if column(a).is_some() { (0, a, b) } else { (1, b, a) };
             Some((instruction.op, column(counter)?, place, [outer(constant)?; 4]))
         };
-        let compare = on_counter(function.operands_of(&instructions[test])[0])?;
+        let compare = on_counter(condition)?;
         let step = on_counter(repeated[compare.1]).filter(|step| step.1 == compare.1)?;
         let ty = self.module.type_of(function, initial[compare.1]);
         let kind = ty.scalar().filter(|_| ty.is_scalar() && outer(always) == Some(1))?;

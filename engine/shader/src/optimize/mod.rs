@@ -18,6 +18,7 @@ use crate::arena::Id;
 use crate::ir::{Function, FunctionId, Module, Op, Value, ValueKind};
 use crate::{Optimization, Options, SpirvVersion};
 use builder::Builder;
+pub(crate) use loops::unbounded_loops;
 use rewrite::{Kept, Rewriter};
 
 type Values = SmallVec<[Value; 16]>;
@@ -46,6 +47,8 @@ struct Budget {
     select_cost: u32,
     /// Whether the target can select between vectors by one bool.
     selects_by_scalar: bool,
+    /// Whether every function stays, called or not.
+    keeps_all: bool,
 }
 
 pub(crate) fn optimize(module: &mut Module, options: &Options, memory: &mut Memory) {
@@ -55,6 +58,7 @@ pub(crate) fn optimize(module: &mut Module, options: &Options, memory: &mut Memo
         unrolled_size,
         select_cost: 8,
         selects_by_scalar: options.spirv() >= SpirvVersion::V1_4,
+        keeps_all: options.keep_dead_functions,
     };
     for _ in 0..MOST_ROUNDS {
         if !round(module, memory, budget) {
@@ -67,11 +71,12 @@ pub(crate) fn optimize(module: &mut Module, options: &Options, memory: &mut Memo
 /// Returns whether another round is likely to find more.
 fn round(module: &mut Module, memory: &mut Memory, budget: Budget) -> bool {
     let Memory { usage, builder, sweep, kept } = memory;
-    usage.count(module, budget.inlined_size);
+    let roots = if budget.keeps_all { module.functions.len() } else { 1 };
+    usage.count(module, roots, budget.inlined_size);
     let mut sources = std::mem::take(&mut module.functions);
     kept.order.clear();
     kept.renumbered.reset(sources.len(), None);
-    kept.keep(FunctionId::new(0));
+    (0..roots).for_each(|root| _ = kept.keep(FunctionId::new(root)));
     let mut progress = false;
     while let Some(&source) = kept.order.values().get(module.functions.len()) {
         let mut rewriter = Rewriter::new(Builder::new(module, builder), &sources, usage, kept, budget);

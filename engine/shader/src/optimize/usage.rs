@@ -51,6 +51,23 @@ pub(super) fn is_splittable(module: &Module, ty: Type) -> bool {
 }
 
 impl FunctionUsage {
+    /// Sets `next_marker` and `depth`.
+    pub fn match_markers(&mut self, function: &Function) {
+        self.next_marker.reset(function.instructions.len(), 0);
+        let mut open = smallvec::SmallVec::<[InstructionId; 16]>::new();
+        for (index, instruction) in function.instructions.iter() {
+            if matches!(instruction.op, Op::Else | Op::Continuing | Op::Case | Op::End)
+                && let Some(previous) = open.pop()
+            {
+                self.next_marker[previous] = index.index() as u32;
+            }
+            if matches!(instruction.op, Op::If | Op::Loop | Op::Switch | Op::Else | Op::Continuing | Op::Case) {
+                open.push(index);
+                self.depth = self.depth.max(open.len() as u32);
+            }
+        }
+    }
+
     /// The `End` of the construct that a marker belongs to.
     pub fn end_of(&self, function: &Function, mut marker: usize) -> usize {
         while function.instructions[InstructionId::new(marker)].op != Op::End {
@@ -70,11 +87,11 @@ impl VariableUsage {
 }
 
 impl Usage {
-    /// Counts all that the entry point reaches. Functions of up to `inline_threshold` instructions will be inlined.
-    pub fn count(&mut self, module: &mut Module, inline_threshold: u32) {
+    /// Counts all that the first functions reach. Functions of up to `inline_threshold` instructions will be inlined.
+    pub fn count(&mut self, module: &mut Module, roots: usize, inline_threshold: u32) {
         self.functions.reset(module.functions.len(), FunctionUsage::default());
         self.globals.reset(module.globals.len(), VariableUsage::default());
-        let order = self.callees_first(module);
+        let order = self.callees_first(module, roots);
         for id in order {
             self.count_function(module, id);
             let usage = &mut self.functions[id];
@@ -90,18 +107,20 @@ impl Usage {
     }
 
     /// Also counts the calls.
-    fn callees_first(&mut self, module: &Module) -> Vec<FunctionId> {
+    fn callees_first(&mut self, module: &Module, roots: usize) -> Vec<FunctionId> {
         let walk = |id: FunctionId| (id, module.functions[id].operands.iter());
-        let (mut order, mut stack) = (Vec::new(), vec![walk(FunctionId::new(0))]);
-        while let Some((caller, operands)) = stack.last_mut() {
-            match operands
-                .find_map(|operand| if let ValueKind::Function(callee) = operand.kind() { Some(callee) } else { None })
-            {
-                Some(callee) => {
+        let callee =
+            |operand: &Value| if let ValueKind::Function(callee) = operand.kind() { Some(callee) } else { None };
+        let (mut order, mut stack) = (Vec::new(), Vec::new());
+        for root in (0..roots).map(FunctionId::new) {
+            // A root stays whatever calls it, which counts as a call.
+            self.functions[root].calls += 1;
+            stack.extend((self.functions[root].calls == 1).then(|| walk(root)));
+            while let Some((caller, operands)) = stack.last_mut() {
+                if let Some(callee) = operands.find_map(callee) {
                     self.functions[callee].calls += 1;
                     stack.extend((self.functions[callee].calls == 1).then(|| walk(callee)));
-                }
-                None => {
+                } else {
                     order.push(*caller);
                     stack.pop();
                 }
@@ -113,20 +132,10 @@ impl Usage {
     fn count_function(&mut self, module: &Module, id: FunctionId) {
         let (function, mut usage) = (&module.functions[id], std::mem::take(&mut self.functions[id]));
         usage.locals.reset(function.locals.len(), VariableUsage::default());
-        usage.next_marker.reset(function.instructions.len(), 0);
-        let mut open: Vec<InstructionId> = Vec::new();
-        for (index, instruction) in function.instructions.iter() {
+        usage.match_markers(function);
+        for instruction in function.instructions.values() {
             let (op, operands) = (instruction.op, function.operands_of(instruction));
             usage.size = usage.size.saturating_add(1);
-            if matches!(op, Op::Else | Op::Continuing | Op::Case | Op::End)
-                && let Some(previous) = open.pop()
-            {
-                usage.next_marker[previous] = index.index() as u32;
-            }
-            if matches!(op, Op::If | Op::Loop | Op::Switch | Op::Else | Op::Continuing | Op::Case) {
-                open.push(index);
-                usage.depth = usage.depth.max(open.len() as u32);
-            }
             usage.may_stop |= op == Op::Loop || matches!(op, Op::Core(_)) && op.is_terminator();
             match (op, operands.first().map(|operand| operand.kind())) {
                 (Op::Call, Some(ValueKind::Function(callee))) => {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Keyword, Parsed, Parser, Stop, Word};
-use crate::check::{Declarator, Field, Qualifiers};
+use crate::check::{Declarator, Field, Qualifiers, Spelling};
 use crate::ir::{Length, Type};
 use crate::names::Symbol;
 use crate::token::TokenKind;
@@ -71,6 +71,7 @@ impl Parser<'_, '_> {
 
     fn variable(&mut self, qualifiers: &Qualifiers, base: Type) -> Parsed<()> {
         let declarator = self.declarator(base)?;
+        let (named, next, value_start) = (self.since(declarator.span), self.peek().span, self.peek_at(1).span);
         let initializer = match self.eat(TokenKind::Equal).then(|| self.initializer(declarator.ty)) {
             None => None,
             Some(Ok(value)) => Some(value),
@@ -81,7 +82,11 @@ impl Parser<'_, '_> {
                 return Err(Stop);
             }
         };
-        if let Some(statement) = self.checker.variable(qualifiers, declarator, initializer) {
+        if self.checker.is_loose_uniform(qualifiers) {
+            let spelling =
+                Spelling { declarator: named, next, initializer: initializer.map(|_| self.since(value_start)) };
+            self.checker.loose_uniform(declarator, initializer, spelling);
+        } else if let Some(statement) = self.checker.variable(qualifiers, declarator, initializer) {
             self.add(statement, declarator.span);
         }
         Ok(())

@@ -210,7 +210,7 @@ impl Parser<'_, '_> {
 
     fn loop_statement(&mut self, keyword: Keyword, attributes: &[Attribute]) -> Parsed<()> {
         let start = self.advance().span;
-        let opened = self.peek().span;
+        let (opened, head, site) = (self.peek().span, self.checker.next_node(), self.checker.loop_site(start));
         if keyword != Keyword::Do {
             self.expect(TokenKind::LeftParen, "`(`")?;
         }
@@ -229,6 +229,7 @@ impl Parser<'_, '_> {
         if keyword != Keyword::Do {
             self.close(TokenKind::RightParen, "`)`", opened)?;
         }
+        self.checker.pin_numbers(head);
         self.checker.enter(Construct::Loop);
         // The body of a `for` or `while` shares the scope of its head.
         let body = if keyword == Keyword::Do { self.body()? } else { self.nested(Self::unscoped_body)? };
@@ -237,12 +238,13 @@ impl Parser<'_, '_> {
             if !self.eat_keyword(Keyword::While) {
                 return Err(self.unexpected("`while`"));
             }
-            let test = self.parenthesized(Self::expression)?;
+            let (tail, test) = (self.checker.next_node(), self.parenthesized(Self::expression)?);
+            self.checker.pin_numbers(tail);
             repeat_if = Some(self.checker.condition(test));
             self.semicolon()?;
         }
         let (control, region) = (self.checker.loop_control(attributes), self.checker.end_region(region));
-        self.add(StatementKind::Loop(Loop { condition, body, step, repeat_if, control, region }), start);
+        self.add(StatementKind::Loop(Loop { condition, body, step, repeat_if, control, region, site }), start);
         Ok(())
     }
 

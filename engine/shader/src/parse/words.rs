@@ -46,6 +46,9 @@ pub(crate) enum Keyword {
 
 pub(super) fn classify(symbol: Symbol, checker: &mut Checker<'_>) -> Word {
     let text = checker.names.text(symbol);
+    if checker.is_toy && is_free_in_toys(text) {
+        return Word::Name;
+    }
     if let Some(word) = keyword(text, checker) {
         return word;
     }
@@ -61,6 +64,13 @@ pub(super) fn classify(symbol: Symbol, checker: &mut Checker<'_>) -> Word {
         word => word,
     };
     if checker.extensions.allows(needs) { word } else { Word::Name }
+}
+
+/// The words that later versions took, and that code for GLSL ES 3.00 uses as names.
+fn is_free_in_toys(text: &str) -> bool {
+    matches!(text, "buffer" | "shared" | "precise" | "sample" | "patch" | "sampler" | "samplerShadow")
+        || text.starts_with("dmat")
+        || image_type(text).is_some_and(|(image, _)| image.class != ImageClass::Combined)
 }
 
 fn keyword(text: &str, checker: &Checker<'_>) -> Option<Word> {

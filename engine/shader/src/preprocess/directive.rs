@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::piece::{Piece, Role};
-use super::run::{Halt, Purpose, Run, Step};
-use super::{Behavior, DirectiveKind};
+use super::run::{Halt, Run, Step};
+use super::{Behavior, DirectiveKind, Purpose};
 use crate::extension::Extension;
 use crate::report::MOST_ERRORS;
 use crate::source::Span;
@@ -64,7 +64,7 @@ impl Run<'_> {
             Some(Keyword::Define) => self.define(false),
             Some(Keyword::Undef) => self.undefine(),
             Some(Keyword::Include) => included = self.include(span)?,
-            Some(Keyword::Pragma) => self.pragma(span),
+            Some(Keyword::Pragma) => included = self.pragma(span)?,
             Some(Keyword::Version) => self.version(span)?,
             Some(Keyword::Extension) => self.extension(span),
             Some(Keyword::Line) => self.line(span)?,
@@ -133,7 +133,8 @@ impl Run<'_> {
                 return Ok(());
             }
         }
-        if self.options.forced_version.is_some() {
+        self.states_version = true;
+        if self.options.forced_version.is_some() && !self.is_guest() {
             return Ok(());
         }
         let number = self.lex();
@@ -155,7 +156,8 @@ impl Run<'_> {
             }
         };
         self.expect_end_of_line("#version");
-        self.version = Version::new(value, profile);
+        let is_toy = self.is_guest() && Version { number: value, profile } == Version::TOY;
+        self.version = Version::new(value, profile).or(is_toy.then_some(Version::TOY));
         if self.version.is_none() {
             let suffix = if profile == Profile::Es { " es" } else { "" };
             self.reports
@@ -240,7 +242,7 @@ impl Run<'_> {
 }
 
 /// The known word from which `word` differs only in letter case and by one slip of the hand.
-fn one_slip_from(word: &str, mut known: impl Iterator<Item = &'static str>) -> Option<&'static str> {
+pub(super) fn one_slip_from(word: &str, mut known: impl Iterator<Item = &'static str>) -> Option<&'static str> {
     let is_close = |known: &str| strsim::osa_distance(&word.to_lowercase(), &known.to_lowercase()) <= 1;
     known.find(|known| known.len().abs_diff(word.len()) <= 1 && is_close(known))
 }

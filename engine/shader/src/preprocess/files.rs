@@ -5,9 +5,9 @@ use std::path::Path;
 use super::lexer::Lexer;
 use super::limits::{MOST_INCLUDE_DEPTH, MOST_INCLUDES, MOST_SOURCE_BYTES};
 use super::run::{Halt, Run, Step};
-use crate::IncludeRequest;
 use crate::source::{Span, Unreadable};
 use crate::token::TokenKind;
+use crate::{IncludeRequest, IncludedFile};
 
 /// What to go back to when an included file ends.
 pub(super) struct OpenFile {
@@ -19,8 +19,24 @@ pub(super) struct OpenFile {
 impl Run<'_> {
     /// Loads the file that the directive names. Returns its text, unless `#pragma once` leaves it out.
     pub fn include(&mut self, directive: Span) -> Step<Option<Span>> {
+        let (file, span) = self.named_file(directive)?;
+        let text = self.add_file(&file.name, &file.text, span)?;
+        // One file can be reached by many paths, so it is known by its last name and its text.
+        let is_same_file = |seen: &Span| {
+            self.sources.buffer()[seen.range()] == self.sources.buffer()[text.range()]
+                && self.sources.real_file_name(seen.start).file_name() == file.name.file_name()
+        };
+        Ok((!self.buffers.included_once.iter().any(is_same_file)).then_some(text))
+    }
+
+    /// Reads the file whose name ends the directive. Also returns the span of the whole directive.
+    pub fn named_file(&mut self, directive: Span) -> Step<(IncludedFile, Span)> {
         let (name, relative) = self.header_name()?;
-        self.expect_end_of_line("#include");
+        self.expect_end_of_line(if self.sources.buffer()[directive.range()].ends_with("include") {
+            "#include"
+        } else {
+            "#pragma"
+        });
         let span = directive.to(name);
         self.includes += 1;
         if self.buffers.open_files.len() == MOST_INCLUDE_DEPTH {
@@ -34,21 +50,14 @@ impl Run<'_> {
         }
         let written = &self.sources.buffer()[name.start as usize + 1..name.end as usize - 1];
         let request = IncludeRequest { name: written, from: self.sources.real_file_name(name.start), relative };
-        let file = match self.includer.include(request) {
-            Ok(file) => file,
-            Err(error) => return Err(self.halt(name, format!("cannot include `{written}`: {error}"))),
-        };
-        let text = self.add_file(&file.name, &file.text, span)?;
-        // One file can be reached by many paths, so it is known by its last name and its text.
-        let is_same_file = |seen: &Span| {
-            self.sources.buffer()[seen.range()] == self.sources.buffer()[text.range()]
-                && self.sources.real_file_name(seen.start).file_name() == file.name.file_name()
-        };
-        Ok((!self.buffers.included_once.iter().any(is_same_file)).then_some(text))
+        match self.includer.include(request) {
+            Ok(file) => Ok((file, span)),
+            Err(error) => Err(self.halt(name, format!("cannot include `{written}`: {error}"))),
+        }
     }
 
     /// The name with its quotes or angle brackets, and whether they are quotes. Backslashes in it escape nothing.
-    fn header_name(&mut self) -> Step<(Span, bool)> {
+    pub fn header_name(&mut self) -> Step<(Span, bool)> {
         let opening = self.lex();
         let start = opening.span.start as usize;
         let rest = &self.sources.buffer().as_bytes()[start..];

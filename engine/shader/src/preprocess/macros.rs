@@ -136,7 +136,12 @@ impl Macros {
 impl Run<'_> {
     /// Obeys the options that define and remove macros. A later one replaces an earlier one.
     pub fn apply_options(&mut self) -> Step {
-        for (name, value) in &self.options.macros {
+        let macros: &[_] = match self.version {
+            Some(crate::Version::TOY) => &[("HW_PERFORMANCE".to_owned(), Some("1".to_owned()))],
+            _ if self.is_guest() => &[],
+            _ => self.options.macros.as_slice(),
+        };
+        for (name, value) in macros {
             let text = &mut self.buffers.spelling;
             text.clear();
             let parts = [name, " ", value.as_deref().unwrap_or_default()];

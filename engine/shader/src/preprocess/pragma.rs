@@ -2,30 +2,37 @@
 
 use super::DirectiveKind;
 use super::piece::Role;
-use super::run::Run;
+use super::run::{Run, Step};
 use crate::Stage;
 use crate::source::Span;
 use crate::token::TokenKind;
 
 impl Run<'_> {
-    pub fn pragma(&mut self, directive: Span) {
+    /// Returns the text to include, if there is one.
+    pub fn pragma(&mut self, directive: Span) -> Step<Option<Span>> {
         let name = self.lex();
         let span = directive.to(name.span);
-        let kind = match self.word(name) {
-            "once" => return self.once(span),
-            "shader_stage" => return self.shader_stage(span),
-            "export" => return self.export(),
-            "STDGL" if self.continues_with(&["invariant", "(", "all", ")"]) => DirectiveKind::InvariantAll,
-            "STDGL" if self.continues_with(&["invariant"]) => {
-                self.reports.error(span, "expected `#pragma STDGL invariant(all)`");
-                return;
+        match self.word(name) {
+            "once" => self.once(span),
+            "shader_stage" => self.shader_stage(span),
+            "export" => self.export(),
+            "guest_version" if self.continues_with(&["300", "es"]) => {
+                self.push_directive(span, DirectiveKind::ToyGuest)
             }
-            "use_vulkan_memory_model" => DirectiveKind::VulkanMemoryModel,
-            "use_storage_buffer" => DirectiveKind::StorageBuffer,
-            "use_variable_pointers" => DirectiveKind::VariablePointers,
-            _ => return,
-        };
-        self.push_directive(span, kind);
+            "guest_version" => _ = self.reports.error(span, "expected `#pragma guest_version 300 es`"),
+            "STDGL" if self.continues_with(&["invariant", "(", "all", ")"]) => {
+                self.push_directive(span, DirectiveKind::InvariantAll)
+            }
+            "STDGL" if self.continues_with(&["invariant"]) => {
+                _ = self.reports.error(span, "expected `#pragma STDGL invariant(all)`")
+            }
+            "use_vulkan_memory_model" => self.push_directive(span, DirectiveKind::VulkanMemoryModel),
+            "use_storage_buffer" => self.push_directive(span, DirectiveKind::StorageBuffer),
+            "use_variable_pointers" => self.push_directive(span, DirectiveKind::VariablePointers),
+            _ if self.is_guest() && name.is_identifier() => return self.guest_pragma(name.symbol, span),
+            _ => {}
+        }
+        Ok(None)
     }
 
     /// Whether these words come next.

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
+use super::Purpose;
 use super::piece::spell;
-use super::run::Purpose;
 use super::{Input, Unit};
 use crate::names::Names;
 use crate::report::Reports;
@@ -39,10 +39,8 @@ impl Compiler {
         includer: &mut dyn Includer,
     ) -> Result<Preprocessed, Diagnostics> {
         let (names, sources, mut reports) = (&mut self.names, &mut self.sources, Reports::default());
-        names.clear();
-        sources.clear();
-        let input = Input { source, host: None, options, includer, names, sources, reports: &mut reports };
-        let unit = self.preprocessor.run_for(input, Purpose::Print);
+        let input = Input::fresh(options, includer, names, sources, &mut reports);
+        let unit = self.preprocessor.run(input, source, Purpose::Print);
         let diagnostics = Diagnostics::resolve(reports, sources, options);
         let Some(unit) = unit.filter(|_| !diagnostics.has_errors()) else { return Err(diagnostics) };
         let printer = Printer { names, sources, text: String::new(), file: 0, line: 1 };

@@ -3,11 +3,12 @@
 use super::conditional::Conditional;
 use super::expand::Argument;
 use super::files::OpenFile;
+use super::guest::Pragmas;
 use super::lexer::Lexer;
 use super::limits::MOST_TOKENS;
 use super::macros::Macros;
 use super::piece::{Piece, Role};
-use super::{Directive, DirectiveKind, Input, Unit};
+use super::{Directive, DirectiveKind, Input, Purpose, Unit};
 use crate::names::Names;
 use crate::report::{MOST_ERRORS, Report, Reports};
 use crate::source::{SourceMap, Span};
@@ -17,13 +18,6 @@ use crate::{Includer, Options, Profile, Source, Stage, Version};
 /// The run cannot go on. The error has been reported.
 pub(super) struct Halt;
 pub(super) type Step<T = ()> = Result<T, Halt>;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
-    Compile,
-    /// The tokens are turned back into text, which needs neither a stage nor a version.
-    Print,
-}
 
 #[derive(Default)]
 pub(super) struct Buffers {
@@ -55,7 +49,9 @@ pub(super) struct Run<'a> {
     pub lexer: Lexer,
     pub tokens: Vec<Token>,
     pub directives: Vec<Directive>,
+    pub pragmas: Pragmas,
     pub version: Option<Version>,
+    pub states_version: bool,
     pub stage: Option<Stage>,
     /// Whether the caller gave the stage, which a pragma then cannot change.
     pub stage_is_fixed: bool,
@@ -77,16 +73,20 @@ pub(super) const USUAL_VERSION: Version = Version { number: 450, profile: Profil
 impl<'a> Run<'a> {
     pub fn new<'input: 'a>(
         input: Input<'input>,
+        source: Source<'a>,
         purpose: Purpose,
         buffers: &'a mut Buffers,
-        mut tokens: Vec<Token>,
-        mut directives: Vec<Directive>,
+        (mut tokens, mut directives): (Vec<Token>, Vec<Directive>),
     ) -> Self {
-        let Input { source, host, options, includer, names, sources, reports } = input;
+        let Input { options, includer, names, sources, reports } = input;
         tokens.clear();
         directives.clear();
         buffers.clear();
-        let fixed_stage = host.map(|host| host.1).or(source.stage);
+        let (version, fixed_stage) = match purpose {
+            Purpose::Guest { version, stage, .. } => (Some(version), Some(stage)),
+            Purpose::Module => (options.forced_version.or(Some(Version::LATEST)), None),
+            Purpose::Compile | Purpose::Print => (options.forced_version, source.stage),
+        };
         Run {
             source,
             options,
@@ -99,9 +99,11 @@ impl<'a> Run<'a> {
             lexer: Lexer::default(),
             tokens,
             directives,
-            version: options.forced_version.or(host.map(|host| host.0)),
-            stage: fixed_stage.or_else(|| Stage::from_path(source.name)),
-            stage_is_fixed: fixed_stage.is_some(),
+            pragmas: Pragmas::default(),
+            version,
+            states_version: false,
+            stage: fixed_stage.or_else(|| Stage::from_path(source.name).filter(|_| purpose != Purpose::Module)),
+            stage_is_fixed: fixed_stage.is_some() || purpose == Purpose::Module,
             stage_pragma: None,
             seen_directive: false,
             source_number: 0,
@@ -113,7 +115,8 @@ impl<'a> Run<'a> {
     }
 
     pub fn finish(mut self) -> Option<Unit> {
-        let text = self.add_file(self.source.name, self.source.text, Span::NONE).ok()?;
+        let parent = if let Purpose::Guest { parent, .. } = self.purpose { parent } else { Span::NONE };
+        let text = self.add_file(self.source.name, self.source.text, parent).ok()?;
         self.apply_options().ok()?;
         self.lexer = Lexer::new(text);
         self.read_all().ok()?;
@@ -124,8 +127,14 @@ impl<'a> Run<'a> {
         if self.purpose == Purpose::Compile {
             self.require_version_and_stage(text);
         }
-        let (version, stage) = (self.version.unwrap_or(USUAL_VERSION), self.stage.unwrap_or(Stage::Vertex));
-        (!self.spoiled).then_some(Unit { tokens: self.tokens, directives: self.directives, version, stage })
+        // A module is checked as a fragment shader, the stage that allows the most.
+        let (version, stage) = (self.version.unwrap_or(USUAL_VERSION), self.stage.unwrap_or(Stage::Fragment));
+        let Run { tokens, directives, states_version, pragmas, spoiled, .. } = self;
+        (!spoiled).then_some(Unit { tokens, directives, version, states_version, stage, pragmas })
+    }
+
+    pub fn is_guest(&self) -> bool {
+        matches!(self.purpose, Purpose::Guest { .. })
     }
 
     fn require_version_and_stage(&mut self, text: Span) {

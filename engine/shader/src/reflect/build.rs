@@ -28,6 +28,7 @@ pub(crate) fn reflect(module: &Module, names: &Names, capabilities: Vec<Capabili
                 let (name, block) = (reader.global_name(global), reader.block(block, None));
                 reflection.push_constants = Some(PushConstants { name, block, used: global.used });
             }
+            _ if global.decorations.flags.contains(Flags::ADDED) && !global.used => {}
             _ if global.is_resource() => reflection.resources.extend(reader.resource(global)),
             _ => {}
         }
@@ -45,6 +46,11 @@ pub(crate) fn workgroup_size(module: &Module) -> Option<[WorkgroupDimension; 3]>
         Some(ConstantKind::Scalar(bits)) => WorkgroupDimension { size: bits as u32, constant_id: None },
         _ => WorkgroupDimension { size: 1, constant_id: None },
     }))
+}
+
+pub(crate) fn image(ty: ir::ImageType) -> Image {
+    let ir::ImageType { scalar, dimension, arrayed, multisampled, shadow, format, .. } = ty;
+    Image { dimension, arrayed, multisampled, shadow, texel: scalar, format: format_name(format) }
 }
 
 struct Reader<'a> {
@@ -147,10 +153,9 @@ impl Reader<'_> {
             TypeKind::Sampler { shadow: false } => ResourceKind::Sampler,
             TypeKind::Sampler { shadow: true } => ResourceKind::ComparisonSampler,
             TypeKind::AccelerationStructure => ResourceKind::AccelerationStructure,
-            TypeKind::Image(ir::ImageType { class, scalar, dimension, arrayed, multisampled, shadow, format }) => {
-                let image =
-                    Image { dimension, arrayed, multisampled, shadow, texel: scalar, format: format_name(format) };
-                match (class, decorations.get(Number::InputAttachmentIndex)) {
+            TypeKind::Image(ty) => {
+                let image = image(ty);
+                match (ty.class, decorations.get(Number::InputAttachmentIndex)) {
                     (_, Some(index)) => ResourceKind::InputAttachment(image, index),
                     (ImageClass::Combined, _) => ResourceKind::CombinedImageSampler(image),
                     (ImageClass::Texture, _) => ResourceKind::SampledImage(image),

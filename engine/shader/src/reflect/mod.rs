@@ -3,13 +3,14 @@
 mod build;
 mod link;
 
-pub(crate) use build::{reflect, workgroup_size};
+pub(crate) use build::{image, reflect, workgroup_size};
 pub use link::Mismatch;
 
 use crate::Stage;
 
 /// The interface of one stage. Lists are in order of declaration and leave out built-in variables.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Reflection {
     /// The stage.
@@ -32,6 +33,7 @@ pub struct Reflection {
 
 /// An input or output of a stage.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct StageVariable {
     /// Its name in the source.
@@ -50,6 +52,7 @@ pub struct StageVariable {
 
 /// A buffer, texture, sampler or the like, bound through a descriptor.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Resource {
     /// The variable's name; for a block without an instance name, the block's.
@@ -70,6 +73,7 @@ pub struct Resource {
 
 /// The kinds of [`Resource`].
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum ResourceKind {
     /// A `uniform` block.
@@ -94,6 +98,7 @@ pub enum ResourceKind {
 
 /// What a resource's qualifiers allow the shader to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 pub enum Access {
     /// `readonly`
     Read,
@@ -105,6 +110,7 @@ pub enum Access {
 
 /// The shape of a texture or image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Image {
     /// Its dimensions.
@@ -118,11 +124,13 @@ pub struct Image {
     /// The type of a texel's components in the shader.
     pub texel: Scalar,
     /// The format qualifier as GLSL writes it, such as `rgba16f`.
-    pub format: Option<&'static str>,
+    #[cfg_attr(feature = "store", serde(deserialize_with = "crate::store::format"))]
+    pub format: Option<FormatName>,
 }
 
 /// The dimensions of an [`Image`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Dimension {
@@ -137,6 +145,7 @@ pub enum Dimension {
 
 /// The push constants of a stage.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct PushConstants {
     /// The instance name, or else the block's name.
@@ -149,6 +158,7 @@ pub struct PushConstants {
 
 /// A block or struct, and its layout in memory.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Block {
     /// The name of the block or struct itself.
@@ -161,6 +171,7 @@ pub struct Block {
 
 /// A member of a [`Block`].
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Member {
     /// Its name.
@@ -179,6 +190,7 @@ pub struct Member {
 
 /// The type of a variable or member. Strides are in bytes, and 0 outside blocks in memory.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the fields' names say it all")]
 pub enum DataType {
@@ -198,6 +210,7 @@ pub enum DataType {
 
 /// The type of a single number or bool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Scalar {
@@ -217,6 +230,7 @@ pub enum Scalar {
 
 /// A precision qualifier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 pub enum Precision {
     /// `lowp`
     Low,
@@ -228,6 +242,7 @@ pub enum Precision {
 
 /// A constant that a pipeline can replace.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct SpecializationConstant {
     /// Its name; `gl_WorkGroupSize.x` and so on for those declared by `local_size_x_id`.
@@ -242,6 +257,7 @@ pub struct SpecializationConstant {
 
 /// The size of a workgroup along one axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct WorkgroupDimension {
     /// The size, or its default.
@@ -249,3 +265,6 @@ pub struct WorkgroupDimension {
     /// The specialization constant that can replace it.
     pub constant_id: Option<u32>,
 }
+
+/// Hides the lifetime from serde's derive, which would borrow the name from its input.
+type FormatName = &'static str;

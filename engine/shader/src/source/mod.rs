@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use decode::Unreadable;
+pub(crate) use decode::{Encoding, Unreadable, decode_with_offsets, fingerprint};
 pub(crate) use resolve::Position;
 
 use crate::preprocess::limits::MOST_SOURCE_BYTES;
@@ -51,6 +51,15 @@ pub(crate) struct SourceMap {
     /// In order of address, like `expansions`.
     inclusions: Vec<Inclusion>,
     expansions: Vec<Expansion>,
+    /// How many inclusions come before those of modules, if there are such.
+    own_inclusions: Option<usize>,
+}
+
+/// How much a [`SourceMap`] held at some time.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    bytes: usize,
+    inclusions: usize,
 }
 
 struct File {
@@ -100,6 +109,7 @@ impl SourceMap {
         self.files_by_name.clear();
         self.inclusions.clear();
         self.expansions.clear();
+        self.own_inclusions = None;
     }
 
     /// Every text, indexed by address.
@@ -123,6 +133,32 @@ impl SourceMap {
             self.files[file as usize].text = text;
         }
         decoded.map(|_| text)
+    }
+
+    pub fn extent(&self) -> Extent {
+        Extent { bytes: self.buffer.len(), inclusions: self.inclusions.len() }
+    }
+
+    /// Adds the texts of a module, after all others. Returns what to add to their addresses.
+    pub fn add_module(&mut self, module: &SourceMap, extent: Extent) -> u32 {
+        self.own_inclusions.get_or_insert(self.inclusions.len());
+        let shift = self.buffer.len() as u32;
+        self.buffer.push_str(&module.buffer[..extent.bytes]);
+        let shifted = |span: Span| {
+            if span == Span::NONE { span } else { Span { start: span.start + shift, end: span.end + shift } }
+        };
+        for inclusion in &module.inclusions[..extent.inclusions] {
+            let mut renamed = |file: Option<u32>| Some(self.file_named(&module.files[file? as usize].name));
+            let mark = |mark: &LineMark| LineMark { address: mark.address + shift, file: renamed(mark.file), ..*mark };
+            let line_marks = inclusion.line_marks.iter().map(mark).collect();
+            let (file, text, directive) =
+                (renamed(inclusion.file), shifted(inclusion.text), shifted(inclusion.directive));
+            if let Some(file) = file.map(|file| &mut self.files[file as usize]).filter(|file| file.text == Span::NONE) {
+                file.text = text;
+            }
+            self.inclusions.push(Inclusion { text, file, directive, line_marks, line_starts: OnceLock::new() });
+        }
+        shift
     }
 
     /// Adds a directive that stands for an option.

@@ -1,7 +1,7 @@
 //! From addresses back to text, files and lines.
 
 use std::iter::successors;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Expansion, FIRST_EXPANSION, Inclusion, SourceMap, Span};
 
@@ -56,6 +56,16 @@ impl SourceMap {
     pub fn real_file_name(&self, address: u32) -> &Path {
         let file = self.inclusion(address).and_then(|inclusion| inclusion.file);
         file.map_or(Path::new(""), |file| &self.files[file as usize].name)
+    }
+
+    /// A path as the file that holds `address` means it.
+    pub fn beside(&self, address: u32, path: &str) -> PathBuf {
+        self.real_file_name(address).parent().unwrap_or(Path::new("")).join(path)
+    }
+
+    /// Whether a span lies in a file that came in through `#include <...>`.
+    pub fn is_from_library(&self, span: Span) -> bool {
+        self.include_chain(self.origin(span.start)).any(|directive| self.buffer[directive.range()].ends_with('>'))
     }
 
     /// The whole text of the inclusion that holds `address`.
@@ -149,7 +159,8 @@ impl SourceMap {
 
     /// The file that stands for the whole compile: the guest if there is one.
     fn last_root(&self) -> Option<u32> {
-        self.inclusions.iter().rev().filter(|inclusion| inclusion.directive == Span::NONE).find_map(|root| root.file)
+        let own = &self.inclusions[..self.own_inclusions.unwrap_or(self.inclusions.len())];
+        own.iter().rev().filter(|inclusion| inclusion.directive == Span::NONE).find_map(|root| root.file)
     }
 
     fn find_line_starts(&self, text: Span) -> Vec<u32> {

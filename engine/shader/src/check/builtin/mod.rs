@@ -10,14 +10,13 @@ use spirv::{GlslStd450Op as Std, Op as Core, Scope, StorageClass};
 use super::Checker;
 use super::call::Signature;
 use super::node::Nodes;
+use crate::SpirvVersion;
 use crate::builtins::{Action, Composed, Form, Pattern, Special};
 use crate::extension::{Extension, Extensions};
 use crate::ir::{Flags, Number, Op, Type, TypeKind};
 use crate::names::Symbol;
 use crate::reflect::Scalar;
-use crate::stage::Stages;
 use crate::tree::{Direction, Home, NodeId, NodeKind};
-use crate::{SpirvVersion, Stage};
 
 impl Checker<'_> {
     /// The generic type that the arguments suggest, if the form takes its shape.
@@ -58,18 +57,6 @@ impl Checker<'_> {
 
     fn is_available(&mut self, name: Symbol, form: &Form) -> bool {
         self.require_stage(form.stages, self.at, name) && self.require_named(form.needs, name, self.at)
-    }
-
-    /// Whether neighbouring invocations exist to take derivatives from.
-    fn has_derivatives(&self) -> bool {
-        self.stage == Stage::Fragment
-            || matches!(self.stage, Stage::Compute | Stage::Task | Stage::Mesh)
-                && self.extensions.contains(Extension::KhrComputeShaderDerivatives)
-    }
-
-    fn require_derivatives(&mut self, name: Symbol) -> bool {
-        self.modes.derivative.get_or_insert(self.at);
-        self.has_derivatives() || self.require_stage(Stages::of(&[Stage::Fragment]), self.at, name)
     }
 
     /// Calls a form whose parameters the arguments are known to fit.
@@ -240,9 +227,13 @@ impl Checker<'_> {
         swizzle.map_or(value, |swizzle| self.swizzled(value, swizzle))
     }
 
-    fn pipeline_effect(&mut self, op: Op, result: Type, mut operands: Nodes, outputs: &[NodeId]) -> NodeId {
+    pub(super) fn note_interlock(&mut self, op: Op) {
         self.modes.interlock |=
-            op == Op::Core(Core::BeginInvocationInterlockEXT) || op == Op::Core(Core::EndInvocationInterlockEXT);
+            matches!(op, Op::Core(Core::BeginInvocationInterlockEXT | Core::EndInvocationInterlockEXT));
+    }
+
+    fn pipeline_effect(&mut self, op: Op, result: Type, mut operands: Nodes, outputs: &[NodeId]) -> NodeId {
+        self.note_interlock(op);
         if op == Op::Core(Core::SetMeshOutputsEXT) {
             self.check_mesh_counts(&operands);
         }

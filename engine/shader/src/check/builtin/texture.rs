@@ -10,7 +10,7 @@ use crate::extension::{Extension, Extensions};
 use crate::ir::{ImageClass, ImageType, Length, Type, TypeKind};
 use crate::names::Symbol;
 use crate::reflect::{Dimension, Scalar};
-use crate::tree::{Direction, NodeId};
+use crate::tree::{Direction, Need, NodeId, Restriction};
 
 fn floats(size: u32) -> Type {
     Type::vector(Scalar::F32, size)
@@ -116,11 +116,10 @@ impl Checker<'_> {
                 "a level or bias for this shadow sampler".into()
             });
         }
-        if (has_bias || call.is_implicit() && call.has(Lookup::CLAMP)) && !self.has_derivatives() {
-            return Some(self.fail(
-                self.at,
-                "a bias or clamp needs derivatives, which only fragment shaders have; use `textureLod`",
-            ));
+        if (has_bias || call.is_implicit() && call.has(Lookup::CLAMP))
+            && !self.restrict(Restriction { need: Need::Bias, span: self.at, name })
+        {
+            return Some(self.poison());
         }
         Some(self.sample(name, call, &arguments).unwrap_or_else(|| self.poison()))
     }
