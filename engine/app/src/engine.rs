@@ -76,6 +76,7 @@ impl<G: Game> Engine<G> {
     /// Records the game's frame with `overlay` on top, and says whether it lacks nothing.
     pub fn draw(&mut self, target: Texture, overlay: impl FnOnce(&mut Self) -> Result) -> Result<bool> {
         let began = Instant::now();
+        self.context.pipelines.prepare(&mut self.context.device)?;
         self.draw_with_shaders_that_fit(target)?;
         if let Some(capture) = self.context.capture.as_mut().filter(|_| self.game.is_settled()) {
             capture.take(&mut self.context.device, target)?;

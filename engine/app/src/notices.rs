@@ -67,7 +67,7 @@ impl Notices {
         self.errors.retain(|subject, (_, since)| *subject != Subject::Action || since.elapsed() < ACTION_ERROR_STAYS);
         for event in pipelines.take_events() {
             match event {
-                Event::Reloaded { file, time } => self.confirm_reload(&file, time),
+                Event::Reloaded { file, time, .. } => self.confirm_reload(&file, time),
                 Event::Failed(error) => {
                     print(Error::from(error).labelled());
                     self.confirmation = None;

@@ -10,21 +10,24 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex};
-use vulkiln_device::PipelineBuilder;
-use vulkiln_shader::Shader;
+use vulkiln_shader::Compiler;
 
 use crate::BuildError;
-use crate::recipe::{Built, Recipe};
-use crate::stage::{StageBuild, StageKey, Tools};
+use crate::job::{Built, Job};
+use crate::program::{History, Revision};
+use crate::recipe::{Linker, Plan};
+use crate::stage::{StageBuild, StageKey, Workshop};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Id(pub u64);
 
 /// What the frame's thread and the workers both know of a pipeline.
-#[derive(Debug)]
+///
+/// A user's program has a request of its own, which builds nothing but its outline, and whose id is the program's.
 pub(crate) struct Request {
     pub id: Id,
-    pub recipe: Recipe,
+    pub plan: Plan,
+    pub program: Option<Id>,
     /// The last frame that asked for the pipeline. Those on screen are built first.
     pub used_in: AtomicU64,
 }
@@ -38,18 +41,29 @@ pub(crate) struct Save {
 
 /// A finished build.
 pub(crate) struct Outcome {
-    /// `None` after a failure, and where the code is that of the pipeline in use.
     pub built: Option<Built>,
     pub error: Option<BuildError>,
     pub stages: Vec<Arc<StageBuild>>,
+    pub revision: Option<Revision>,
     pub save: Option<Save>,
     pub finished: Instant,
+}
+
+/// Tells an event loop that there is something to take.
+#[derive(Default)]
+pub(crate) struct Waker(pub Mutex<Option<Box<dyn Fn() + Send>>>);
+
+impl Waker {
+    pub fn wake(&self) {
+        self.0.lock().iter().for_each(|wake| wake());
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Builds {
     pub state: Mutex<State>,
-    pub wake: Mutex<Option<Box<dyn Fn() + Send>>>,
+    pub waker: Arc<Waker>,
+    pub linker: Linker,
     queued: Condvar,
     finished: Condvar,
 }
@@ -57,6 +71,7 @@ pub(crate) struct Builds {
 #[derive(Default)]
 pub(crate) struct State {
     pub slots: BTreeMap<Id, Slot>,
+    pub programs: BTreeMap<Id, History>,
     stages: HashMap<StageKey, Arc<StageBuild>>,
     stopping: bool,
 }
@@ -64,12 +79,13 @@ pub(crate) struct State {
 pub(crate) struct Slot {
     pub request: Arc<Request>,
     pub progress: Progress,
-    /// The shaders of the pipeline in use.
-    pub in_use: Vec<Arc<Shader>>,
+    pub has_good_build: bool,
+    /// Whether no outcome has been delivered yet. Until then a user's program is built from its last good text.
+    pub is_new: bool,
+    pub save: Option<Save>,
     /// Counts the times it was queued. Only the latest build counts, so of two quick saves the later wins.
-    revision: u64,
+    turn: u64,
     stages: Vec<Arc<StageBuild>>,
-    save: Option<Save>,
 }
 
 pub(crate) enum Progress {
@@ -83,42 +99,49 @@ impl Slot {
     pub fn is_building(&self) -> bool {
         matches!(self.progress, Progress::Queued | Progress::Building)
     }
-}
 
-struct Job {
-    request: Arc<Request>,
-    revision: u64,
-    stages: Vec<Arc<StageBuild>>,
-    in_use: Vec<Arc<Shader>>,
+    pub fn outcome(&self) -> Option<&Outcome> {
+        if let Progress::Finished(outcome) = &self.progress { Some(outcome) } else { None }
+    }
+
+    fn depends_on(&self, path: &Path) -> bool {
+        self.stages.iter().any(|stage| stage.depends_on(path))
+    }
 }
 
 impl Builds {
     pub fn add(&self, request: Arc<Request>) {
-        let id = request.id;
-        let slot = Slot {
-            request,
-            progress: Progress::Queued,
-            in_use: Vec::new(),
-            revision: 0,
-            stages: Vec::new(),
-            save: None,
-        };
+        let (id, progress, stages) = (request.id, Progress::Queued, Vec::new());
+        let slot = Slot { request, progress, has_good_build: false, is_new: true, save: None, turn: 0, stages };
         self.state.lock().slots.insert(id, slot);
         self.queued.notify_one();
     }
 
-    /// Queues every pipeline that read the file, or looked for it.
+    /// Queues every pipeline that read the file, or looked for it. Those of a user's program go together.
     pub fn file_changed(&self, path: &Path, at: Instant) {
         let mut state = self.state.lock();
-        state.stages.retain(|_, stage| !stage.depends_on(path));
-        for slot in state.slots.values_mut().filter(|slot| slot.stages.iter().any(|stage| stage.depends_on(path))) {
-            slot.save = Some(Save { file: path.to_owned(), at });
-            self.queue_again(slot);
+        let State { slots, programs, stages, .. } = &mut *state;
+        stages.retain(|_, stage| Arc::strong_count(stage) > 1 && !stage.depends_on(path));
+        let mut changed = Vec::new();
+        for (&id, history) in programs {
+            let mut own = slots.values().filter(|slot| slot.request.program == Some(id));
+            if history.latest.files().has(path) || own.any(|slot| slot.depends_on(path)) {
+                history.begin_revision();
+                changed.push(id);
+            }
         }
+        for slot in slots.values_mut() {
+            if slot.request.program.map_or_else(|| slot.depends_on(path), |id| changed.contains(&id)) {
+                slot.save = Some(Save { file: path.to_owned(), at });
+                self.queue_again(slot);
+            }
+        }
+        drop(state);
+        self.waker.wake();
     }
 
     pub fn queue_again(&self, slot: &mut Slot) {
-        slot.revision += 1;
+        slot.turn += 1;
         slot.progress = Progress::Queued;
         self.queued.notify_one();
     }
@@ -133,22 +156,34 @@ impl Builds {
     }
 
     /// A worker's life.
-    pub fn work(&self, builder: &PipelineBuilder, mut tools: Tools) {
-        while let Some(job) = self.next_job() {
+    pub fn work(&self, workshop: &Workshop) {
+        let mut compiler = Compiler::new();
+        while let Some(mut job) = self.next_job() {
             // A fault in the compiler must cost no more than a fault in the shader does.
-            let (built, error) = catch_unwind(AssertUnwindSafe(|| job.run(builder, &mut tools))).unwrap_or_else(|_| {
-                tools.compiler = Default::default();
-                (None, Some(job.request.recipe.error("the build crashed, which is a bug in Vulkiln")))
+            let result = catch_unwind(AssertUnwindSafe(|| job.run(self, workshop, &mut compiler)));
+            let (built, error) = result.unwrap_or_else(|_| {
+                compiler = Compiler::new();
+                (None, Some(job.request.plan.error("the build crashed, which is a bug in Vulkiln")))
             });
             let mut state = self.state.lock();
-            if let Some(slot) = state.slots.get_mut(&job.request.id).filter(|slot| slot.revision == job.revision) {
-                let (stages, save, finished) = (job.stages, slot.save.take(), Instant::now());
-                slot.progress = Progress::Finished(Outcome { built, error, stages, save, finished });
+            if let Some(slot) = state.slot_of(&job) {
+                let (Job { stages, revision, .. }, save, finished) = (job, slot.save.take(), Instant::now());
+                slot.progress = Progress::Finished(Outcome { built, error, stages, revision, save, finished });
                 drop(state);
                 self.finished.notify_all();
-                self.wake.lock().iter().for_each(|wake| wake());
+                self.waker.wake();
             }
         }
+    }
+
+    /// The compiles for a job, shared with whichever pipelines have the same.
+    pub fn claim_stages(&self, job: &Job, keys: Vec<StageKey>) -> Vec<Arc<StageBuild>> {
+        let mut state = self.state.lock();
+        let stages: Vec<_> = keys.into_iter().map(|key| state.stage(key)).collect();
+        if let Some(slot) = state.slot_of(job) {
+            slot.stages.clone_from(&stages);
+        }
+        stages
     }
 
     fn next_job(&self) -> Option<Job> {
@@ -168,15 +203,25 @@ impl State {
         let queued = self.slots.values_mut().filter(|slot| matches!(slot.progress, Progress::Queued));
         // Among equals the last is taken, so going backwards builds them in the order of request.
         let slot = queued.rev().max_by_key(|slot| slot.request.used_in.load(Ordering::Relaxed))?;
-        let program = &slot.request.recipe.program;
-        let stages = program.stages.iter().map(|(stage, source)| {
-            let key = StageKey { stage: *stage, source: source.clone(), options: program.options.clone() };
-            Arc::clone(self.stages.entry(key).or_insert_with_key(|key| Arc::new(StageBuild::new(key.clone()))))
-        });
-        slot.stages = stages.collect();
         slot.progress = Progress::Building;
-        let (request, stages, in_use) = (Arc::clone(&slot.request), slot.stages.clone(), slot.in_use.clone());
-        Some(Job { request, revision: slot.revision, stages, in_use })
+        let history = slot.request.program.map(|id| &self.programs[&id]);
+        let revision = history.map(|it| it.accepted.as_ref().filter(|_| slot.is_new).unwrap_or(&it.latest).clone());
+        let (request, has_good_build) = (Arc::clone(&slot.request), slot.has_good_build);
+        Some(Job { request, turn: slot.turn, revision, has_good_build, stages: Vec::new() })
+    }
+
+    /// The job's slot, unless a later save has overtaken the job.
+    fn slot_of(&mut self, job: &Job) -> Option<&mut Slot> {
+        self.slots.get_mut(&job.request.id).filter(|slot| slot.turn == job.turn)
+    }
+
+    fn stage(&mut self, key: StageKey) -> Arc<StageBuild> {
+        if let Some(stage) = self.stages.get(&key).or_else(|| self.stages.values().find(|stage| stage.serves(&key))) {
+            return Arc::clone(stage);
+        }
+        let stage = Arc::new(StageBuild::new(key.clone()));
+        self.stages.insert(key, Arc::clone(&stage));
+        stage
     }
 
     /// Forgets the stages that no pipeline has any more.
@@ -185,30 +230,7 @@ impl State {
     }
 
     pub fn depends_on(&self, path: &Path) -> bool {
-        self.slots.values().flat_map(|slot| &slot.stages).any(|stage| stage.depends_on(path))
-    }
-}
-
-impl Job {
-    fn run(&self, builder: &PipelineBuilder, tools: &mut Tools) -> (Option<Built>, Option<BuildError>) {
-        // Every stage is compiled even after one has failed, so that the files of all of them are watched.
-        let results: Vec<_> = self.stages.iter().map(|stage| stage.compile(tools)).collect();
-        let result = results.into_iter().collect::<Result<Vec<_>, _>>().and_then(|shaders| {
-            let unchanged = shaders.iter().map(|new| new.spirv()).eq(self.in_use.iter().map(|old| old.spirv()));
-            if unchanged { Ok(None) } else { self.request.recipe.build(builder, shaders).map(Some) }
-        });
-        match result {
-            Ok(built) => (built, None),
-            Err(error) => (self.stand_in(builder, tools), Some(error)),
-        }
-    }
-
-    /// A pipeline that is first asked for while a library is broken has no last good build, but it has the embedded one.
-    fn stand_in(&self, builder: &PipelineBuilder, tools: &mut Tools) -> Option<Built> {
-        if !self.in_use.is_empty() || !self.stages.iter().any(|stage| stage.read_edited_library()) {
-            return None;
-        }
-        let shaders = self.stages.iter().map(|stage| stage.compile_unedited(tools).ok()).collect::<Option<_>>()?;
-        self.request.recipe.build(builder, shaders).ok()
+        self.slots.values().any(|slot| slot.depends_on(path))
+            || self.programs.values().any(|history| history.latest.files().has(path))
     }
 }

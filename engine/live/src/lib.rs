@@ -1,18 +1,39 @@
 //! Pipelines that follow their shader files: watched, built in the background, and swapped in between frames.
 //!
-//! Describe a [`Program`], ask [`Pipelines`] for it, and in each frame call [`Pipelines::update`] and then
-//! [`Pipelines::get`]. A save that does not build leaves the last good pipeline in place.
+//! Describe a [`Program`] and ask [`Pipelines`] for it. In each frame call [`Pipelines::update`] and
+//! [`Pipelines::prepare`], and then draw with [`Pipelines::bind`]. A save that does not build leaves the last good
+//! pipeline in place.
+//!
+//! A [`UserProgram`] is a toy, surface or effect: a file that runs inside one of the engine's shaders, with uniforms and
+//! textures of its own.
 
 mod builds;
+mod cache;
 mod error;
 mod files;
+mod job;
+mod messages;
+mod pictures;
 mod pipelines;
+mod program;
+mod reader;
 mod recipe;
 mod source;
 mod stage;
 mod watch;
 
+pub use cache::{CacheKey, DiskCache};
 pub use error::BuildError;
+pub use messages::Printing;
+pub use pictures::{LivePicture, PictureDecoder, PictureFile, Pixels};
 pub use pipelines::{Event, HotReload, LivePipeline, Pipelines};
+pub use program::{ParameterError, SaveDefaultsError, UserProgram};
 pub use source::{Library, Program, ShaderSource};
 pub use watch::{Change, Watcher};
+
+/// Starts one of this crate's threads.
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> std::thread::JoinHandle<()> {
+    // Drivers' compilers recurse deeply, and expect the stack of a main thread.
+    let thread = std::thread::Builder::new().name(format!("vulkiln {name}")).stack_size(16 << 20);
+    thread.spawn(work).expect("the system should be able to start a thread")
+}

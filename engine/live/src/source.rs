@@ -56,8 +56,7 @@ impl Program {
 
     /// The file that best stands for the program in messages and debuggers.
     pub(crate) fn name(&self) -> PathBuf {
-        let last = self.stages.last().map(|(_, source)| source.guest.as_ref().unwrap_or(&source.main));
-        last.map(Origin::name).unwrap_or_default()
+        self.stages.last().map(|(_, source)| source.innermost().name()).unwrap_or_default()
     }
 }
 
@@ -80,6 +79,11 @@ impl ShaderSource {
         self.guest = Some(guest.into().main);
         self
     }
+
+    /// The guest, or else the stage itself.
+    pub(crate) fn innermost(&self) -> &Origin {
+        self.guest.as_ref().unwrap_or(&self.main)
+    }
 }
 
 impl<P: AsRef<Path>> From<P> for ShaderSource {
@@ -96,7 +100,7 @@ pub(crate) enum Origin {
 }
 
 impl Origin {
-    fn name(&self) -> PathBuf {
+    pub fn name(&self) -> PathBuf {
         match self {
             Origin::File(name) | Origin::Text { name, .. } => name.clone(),
             Origin::Library(library, file) => Path::new(library.name).join(file),
@@ -112,6 +116,7 @@ pub struct Library {
     pub(crate) name: &'static str,
     pub(crate) folder: &'static str,
     files: &'static [(&'static str, &'static [u8])],
+    pub(crate) trusted: bool,
 }
 
 impl Library {
@@ -122,7 +127,12 @@ impl Library {
         folder: &'static str,
         files: &'static [(&'static str, &'static [u8])],
     ) -> Self {
-        Self { name, folder, files }
+        Self { name, folder, files, trusted: false }
+    }
+
+    /// Leaves the loop guard, `printf` and `assert` out of its stages, as befits an engine's own. Guests keep them.
+    pub const fn trusted(self) -> Self {
+        Self { trusted: true, ..self }
     }
 
     /// One of its files.

@@ -23,6 +23,7 @@ mod context;
 mod draws;
 mod exposure;
 mod passes;
+mod program;
 mod renderer;
 mod resident;
 mod settings;
@@ -44,4 +45,5 @@ pub use crate::toy::{Toy, ToyInputs};
 pub use crate::ui::UiPainter;
 
 /// The engine's GLSL. Other shaders can include it, as in `#include <vulkiln/lib/color.glsl>`.
-pub static SHADERS: Library = Library::new("vulkiln", vulkiln_shader_library::FOLDER, vulkiln_shader_library::FILES);
+pub static SHADERS: Library =
+    Library::new("vulkiln", vulkiln_shader_library::FOLDER, vulkiln_shader_library::FILES).trusted();

@@ -20,7 +20,7 @@ use crate::passes::temporal::Temporal;
 use crate::resident::Resident;
 use crate::variants::{FrameFeatures, Look, MeshPass, Variants};
 use crate::view::View;
-use crate::{AntiAliasing, DebugView, SHADERS, Settings};
+use crate::{AntiAliasing, DebugView, Settings};
 
 /// Draws scenes. It keeps the last one on the GPU, and uploads only what changes in it.
 ///
@@ -68,7 +68,7 @@ impl Renderer {
         if let Some(format) = [HDR, DEPTH].into_iter().find(|&format| !device.capabilities().format(format).target) {
             return Err(vulkiln_device::Error::Unsupported(format!("this GPU cannot render to {format:?}")));
         }
-        pipelines.add_library(&SHADERS);
+        crate::program::install(pipelines);
         Ok(Self { pool: Pool::default(), frame: Frame::default(), ready: false, settled: false })
     }
 
@@ -89,6 +89,7 @@ impl Renderer {
     ) -> Result<()> {
         (self.ready, self.settled) = (false, false);
         let info = device.texture_info(target)?;
+        pipelines.prepare(device)?;
         let mut context = Context::new(device, pipelines, &mut self.pool)?;
         let radiance =
             self.frame.shade(&mut context, scene, View::new(*camera, [info.width, info.height]), settings)?;

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
@@ -66,10 +66,7 @@ impl Watcher {
     ) -> Self {
         let table = Arc::new(Mutex::new(Table { system, files: HashMap::new(), directories: HashSet::new() }));
         let shared = Arc::clone(&table);
-        let thread = thread::Builder::new()
-            .name("vulkiln watcher".into())
-            .spawn(move || report_changes(&shared, &inbox, on_change))
-            .expect("the system should be able to start a thread");
+        let thread = crate::spawn("watcher", move || report_changes(&shared, &inbox, on_change));
         Self { table, messages, thread: Some(thread) }
     }
 

@@ -17,7 +17,7 @@ pub(crate) use self::materials::SLOTS;
 use self::meshes::{Mesh, Meshes};
 use self::objects::Objects;
 pub(crate) use self::objects::rows;
-pub(crate) use self::textures::{shrink_factor, shrink_sources};
+pub(crate) use self::textures::{shrink, shrink_factor, shrink_sources};
 pub(crate) use self::vertices::{Attributes, pack_vertices};
 use crate::passes::deform::Deformed;
 use crate::variants::Surface;

@@ -51,7 +51,7 @@ pub(crate) fn shrink_sources([width, height]: [u32; 2], factor: u32, x: u32, y: 
     span(y, height).flat_map(move |row| span(x, width).map(move |column| row * width as usize + column))
 }
 
-fn shrink(image: &Image, factor: u32) -> Image {
+pub(crate) fn shrink(image: &Image, factor: u32) -> Image {
     let ([width, height], pixels) = (image.size(), image.pixels().as_chunks::<4>().0);
     Image::from_fn(width / factor, height / factor, |x, y| {
         let sources = shrink_sources(image.size(), factor, x, y);

@@ -1,0 +1,98 @@
+//! One build on a worker: from a request to a pipeline.
+
+use std::sync::Arc;
+
+use vulkiln_device::Pipeline;
+use vulkiln_shader::{Compiler, Shader};
+
+use crate::BuildError;
+use crate::builds::{Builds, Request};
+use crate::program::Revision;
+use crate::recipe::{FixedState, Linked};
+use crate::stage::{StageBuild, StageKey, Workshop};
+
+pub(crate) struct Job {
+    pub request: Arc<Request>,
+    /// Which of the request's turns in the queue this is.
+    pub turn: u64,
+    pub revision: Option<Revision>,
+    /// Whether there is a good build to keep if this one fails.
+    pub has_good_build: bool,
+    pub stages: Vec<Arc<StageBuild>>,
+}
+
+/// A good build.
+#[derive(Default)]
+pub(crate) struct Built {
+    /// `None` where the plan calls for no pipeline.
+    linked: Option<Linked>,
+    pub shaders: Vec<Arc<Shader>>,
+    /// The one of them whose parameters are bound.
+    pub guest: Option<Arc<Shader>>,
+    pub revision: Option<Revision>,
+}
+
+impl Built {
+    pub fn pipeline(&self) -> Option<&Pipeline> {
+        self.linked.as_ref().map(|linked| &linked.pipeline)
+    }
+}
+
+impl Job {
+    /// After a failure there may still be a build: a stand-in, for a pipeline that has no other.
+    pub fn run(
+        &mut self,
+        builds: &Builds,
+        workshop: &Workshop,
+        compiler: &mut Compiler,
+    ) -> (Option<Built>, Option<BuildError>) {
+        let outline = match self.revision.as_ref().map(|revision| revision.read(workshop, compiler)).transpose() {
+            Ok(outline) => outline,
+            Err(error) => return (None, Some(error)),
+        };
+        let Some(recipe) = self.request.plan.recipe(outline.as_deref()) else {
+            return (Some(Built { revision: self.revision.clone(), ..Built::default() }), None);
+        };
+        let keys = recipe.program.stages.iter().map(|(stage, source)| StageKey {
+            stage: *stage,
+            source: source.clone(),
+            options: workshop.options_for(*stage, source, &recipe.program.options),
+            revision: self.revision.clone().filter(|_| source.guest.is_some()),
+        });
+        self.stages = builds.claim_stages(self, keys.collect());
+
+        // Every stage is compiled even after one has failed, so that the files of all of them are watched.
+        let results: Vec<_> = self.stages.iter().map(|stage| stage.compile(workshop, compiler)).collect();
+        let link = |shaders| self.link(builds, workshop, shaders, &recipe.state);
+        match results.into_iter().collect::<Result<_, _>>().and_then(link) {
+            Ok(built) => (Some(built), None),
+            Err(error) => (self.unedited(workshop, compiler).and_then(|shaders| link(shaders).ok()), Some(error)),
+        }
+    }
+
+    /// A pipeline that is first asked for while a library is broken has no last good build, but it has the embedded one.
+    fn unedited(&self, workshop: &Workshop, compiler: &mut Compiler) -> Option<Vec<Arc<Shader>>> {
+        if self.has_good_build || !self.stages.iter().any(|stage| stage.read_edited_library()) {
+            return None;
+        }
+        self.stages.iter().map(|stage| stage.compile_unedited(workshop, compiler).ok()).collect()
+    }
+
+    fn link(
+        &self,
+        builds: &Builds,
+        workshop: &Workshop,
+        shaders: Vec<Arc<Shader>>,
+        state: &FixedState,
+    ) -> Result<Built, BuildError> {
+        let plan = &self.request.plan;
+        let path = plan.name();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let linked =
+            builds.linker.link(&workshop.builder, &name, &shaders, state).map_err(|cause| plan.error(cause))?;
+        workshop.store.read().iter().for_each(|store| store.keep_pipelines());
+        let guest = self.stages.iter().rposition(|stage| stage.key.source.guest.is_some());
+        let guest = guest.map(|index| Arc::clone(&shaders[index]));
+        Ok(Built { linked: Some(linked), shaders, guest, revision: self.revision.clone() })
+    }
+}
