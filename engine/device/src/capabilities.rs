@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use vulkiln_shader::Options;
+use vulkiln_shader::settings::{Capability, DestinationRead};
+
 use crate::Format;
 
 /// What a device can do.
@@ -37,6 +40,36 @@ impl Capabilities {
     /// What a format can be used for.
     pub fn format(&self, format: Format) -> FormatSupport {
         self.formats[format as usize]
+    }
+
+    /// What a shader reads under a capability's name; a flag is 0 or 1. It says what this device can run, so it is 0
+    /// for the kinds of shader and resource that the device has no calls for.
+    pub fn value(&self, capability: Capability) -> u32 {
+        let has = |needed: spirv::Capability| self.shader_capabilities.contains(&(needed as u32)).into();
+        match capability {
+            Capability::Float16 => has(spirv::Capability::Float16),
+            Capability::Float64 => has(spirv::Capability::Float64),
+            Capability::Int8 => has(spirv::Capability::Int8),
+            Capability::Int16 => has(spirv::Capability::Int16),
+            Capability::Int64 => has(spirv::Capability::Int64),
+            Capability::LocalRead => self.features.contains(Features::LOCAL_READ).into(),
+            Capability::Software => (self.gpu.kind == GpuKind::Software).into(),
+            Capability::SubgroupSize => self.limits.subgroup_size,
+            Capability::MaxTextureSize => self.limits.texture_size,
+            Capability::MaxSharedMemory => self.limits.shared_memory,
+            Capability::MaxWorkgroupInvocations => self.limits.workgroup_invocations,
+            _ => 0,
+        }
+    }
+
+    /// `options`, made to compile for this device alone: each capability is folded, and `inout` outputs are read in the
+    /// best way that it has. Shaders compiled without this work too, since pipelines fill in the capabilities.
+    pub fn shader_options(&self, options: Options) -> Options {
+        let local = self.features.contains(Features::LOCAL_READ);
+        let options = options.destination_read(if local { DestinationRead::Attachment } else { DestinationRead::Copy });
+        Capability::ALL
+            .iter()
+            .fold(options, |options, &capability| options.capability(capability, self.value(capability)))
     }
 
     /// The highest sample count, up to `wanted`, at which all of `formats` can be rendered to.
@@ -208,6 +241,8 @@ pub struct Limits {
     pub stage_samplers: u32,
     /// Storage images in a stage.
     pub stage_storage_images: u32,
+    /// Colour targets that a fragment shader reads in place.
+    pub stage_input_attachments: u32,
     /// Different samplers on a device.
     pub samplers: u32,
     /// Anisotropy of a sampler.
@@ -230,6 +265,8 @@ pub struct Limits {
     pub workgroup_size: [u32; 3],
     /// Invocations in a workgroup.
     pub workgroup_invocations: u32,
+    /// Invocations in a subgroup.
+    pub subgroup_size: u32,
     /// Bytes of `shared` variables in a workgroup.
     pub shared_memory: u32,
     /// Workgroups in a dispatch, along each axis.
@@ -260,6 +297,7 @@ impl Default for Limits {
             stage_textures: 16,
             stage_samplers: 16,
             stage_storage_images: 4,
+            stage_input_attachments: 4,
             samplers: 4000,
             anisotropy: 1,
             vertex_buffers: 16,
@@ -272,6 +310,7 @@ impl Default for Limits {
             shared_memory: 16384,
             workgroup_size: [128, 128, 64],
             workgroup_invocations: 128,
+            subgroup_size: 1,
             workgroups: [65535; 3],
             indirect_draws: 1,
         }

@@ -10,7 +10,7 @@ use crate::buffer::BufferSlot;
 use crate::driver::{Command, Driver, HostBuffer, Object, RawSampler, RawSemaphore, Submission};
 use crate::frame::Frame;
 use crate::handle::Pool;
-use crate::pass::Binder;
+use crate::pass::{Binder, TargetCopy};
 use crate::pipeline::{Optimizer, SetLayout};
 use crate::readback::ReadbackSlot;
 use crate::texture::TextureSlot;
@@ -36,6 +36,7 @@ pub struct Device {
     pub(crate) frame: Frame,
     pub(crate) scope: Scope,
     pub(crate) binder: Binder,
+    pub(crate) target_copies: Vec<TargetCopy>,
     pub(crate) timing: bool,
     in_flight: VecDeque<Frame>,
     spare: Vec<Frame>,
@@ -138,6 +139,7 @@ impl Device {
             frame: Frame::new(1),
             scope: Scope::default(),
             binder: Binder::default(),
+            target_copies: Vec::new(),
             timing: false,
             in_flight: VecDeque::with_capacity(FRAMES_IN_FLIGHT + 1),
             spare: Vec::with_capacity(FRAMES_IN_FLIGHT + 1),
@@ -174,6 +176,7 @@ impl Device {
 
     /// Sends the frame without waiting, and returns its number. `throttle` must follow.
     pub(crate) fn submit_signalling(&mut self, signal: Option<RawSemaphore>) -> Result<u64> {
+        self.drop_idle_target_copies();
         let (number, slot) = (self.frame.number, self.frame.slot());
         let submission = Submission { number, slot, list: &self.frame.list, signal };
         if let Err(error) = self.check_alive().and_then(|()| self.shared.driver.submit(&submission)) {

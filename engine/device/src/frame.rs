@@ -167,6 +167,12 @@ impl Arena {
         Ok((range, &mut chunk.buffer.bytes()[offset as usize..][..size as usize]))
     }
 
+    /// The bytes of a range that it has handed out.
+    pub fn bytes(&mut self, range: RawRange) -> &[u8] {
+        let chunk = self.chunks.iter_mut().find(|chunk| chunk.buffer.raw() == range.buffer);
+        chunk.map_or(&[], |chunk| &chunk.buffer.bytes()[range.offset as usize..][..range.size as usize])
+    }
+
     fn reset(&mut self) {
         let mut kept = 0;
         self.chunks.retain_mut(|chunk| {

@@ -271,12 +271,23 @@ pub(crate) struct TextureSlot {
     /// An image of a swapchain, which owns it and its view.
     pub borrowed: bool,
     pub copyable: bool,
+    /// Whether it can be read in place as a colour target, on a GPU that can do so at all.
+    pub readable: bool,
 }
 
 impl TextureSlot {
     pub fn new(name: Cow<'static, str>, raw: RawTexture, info: TextureInfo) -> Self {
         let states = smallvec![SubresourceState::default()];
-        Self { name, raw, info, states, views: SmallVec::new(), borrowed: false, copyable: info.samples == 1 }
+        Self {
+            name,
+            raw,
+            info,
+            states,
+            views: SmallVec::new(),
+            borrowed: false,
+            copyable: info.samples == 1,
+            readable: true,
+        }
     }
 
     pub fn whole(&self) -> Subresources {

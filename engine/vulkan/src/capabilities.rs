@@ -35,6 +35,7 @@ pub(crate) fn query(
     capabilities.features.set(Features::TIMESTAMPS, candidate.families[family].timestamp_valid_bits > 0);
     capabilities.limits = limits(&native, capabilities.features);
     capabilities.limits.buffer_size = v13.max_buffer_size.min(v11.max_memory_allocation_size);
+    capabilities.limits.subgroup_size = v11.subgroup_size;
     if has_libraries {
         let quick = libraries.graphics_pipeline_library_fast_linking == vk::TRUE;
         capabilities.linking = linking.unwrap_or(best_linking(candidate.gpu.info.kind, quick));
@@ -70,6 +71,7 @@ fn limits(native: &vk::PhysicalDeviceLimits, features: Features) -> Limits {
     limits.stage_textures = native.max_per_stage_descriptor_sampled_images;
     limits.stage_samplers = native.max_per_stage_descriptor_samplers;
     limits.stage_storage_images = native.max_per_stage_descriptor_storage_images;
+    limits.stage_input_attachments = native.max_per_stage_descriptor_input_attachments;
     limits.samplers = native.max_sampler_allocation_count;
     limits.vertex_buffers = native.max_vertex_input_bindings;
     limits.vertex_attributes = native.max_vertex_input_attributes;

@@ -62,7 +62,7 @@ mappings! {
     }
     descriptor_type(DescriptorKind) -> DescriptorType {
         UniformBuffer => UNIFORM_BUFFER, StorageBuffer => STORAGE_BUFFER, CombinedImageSampler => COMBINED_IMAGE_SAMPLER,
-        SampledImage => SAMPLED_IMAGE, StorageImage => STORAGE_IMAGE, Sampler => SAMPLER,
+        SampledImage => SAMPLED_IMAGE, StorageImage => STORAGE_IMAGE, Sampler => SAMPLER, InputAttachment => INPUT_ATTACHMENT,
     }
     view_type(ViewKind) -> ImageViewType {
         D2 => TYPE_2D, D2Array => TYPE_2D_ARRAY, Cube => CUBE, CubeArray => CUBE_ARRAY, D3 => TYPE_3D,
@@ -139,9 +139,11 @@ pub(crate) fn target_usage(format: Format) -> vk::ImageUsageFlags {
     }
 }
 
-pub(crate) fn image_usage(texture: &TextureInfo) -> vk::ImageUsageFlags {
+pub(crate) fn image_usage(texture: &TextureInfo, features: Features) -> vk::ImageUsageFlags {
     use vk::ImageUsageFlags as Flags;
+    let color_target = texture.usage.contains(TextureUsage::TARGET) && !texture.format.has_depth();
     let table = [
+        (color_target && features.contains(Features::LOCAL_READ), Flags::INPUT_ATTACHMENT),
         (texture.usage.contains(TextureUsage::SAMPLED), Flags::SAMPLED),
         (texture.usage.contains(TextureUsage::STORAGE), Flags::STORAGE),
         (texture.usage.contains(TextureUsage::TARGET), target_usage(texture.format)),
@@ -156,6 +158,7 @@ pub(crate) fn layout(uses: Uses, depth: bool) -> vk::ImageLayout {
     let table = [
         (Uses::SAMPLED | Uses::DEPTH_READ, read_only),
         (Uses::LOAD | Uses::STORE, Layout::GENERAL),
+        (Uses::LOCAL_READ, Layout::RENDERING_LOCAL_READ_KHR),
         (Uses::COLOR_TARGET, Layout::COLOR_ATTACHMENT_OPTIMAL),
         (Uses::DEPTH_TARGET, Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL),
         (Uses::COPY_FROM, Layout::TRANSFER_SRC_OPTIMAL),
@@ -182,6 +185,7 @@ pub(crate) fn scope(uses: Uses) -> (vk::PipelineStageFlags2, vk::AccessFlags2) {
         (Uses::INDEX, Stage::VERTEX_INPUT, Access::INDEX_READ),
         (Uses::ATTRIBUTE, Stage::VERTEX_INPUT, Access::VERTEX_ATTRIBUTE_READ),
         (Uses::COLOR_TARGET, Stage::COLOR_ATTACHMENT_OUTPUT, color),
+        (Uses::LOCAL_READ, Stage::FRAGMENT_SHADER, Access::INPUT_ATTACHMENT_READ),
         // Resolving counts as colour output, for depth too.
         (Uses::DEPTH_TARGET, tests | Stage::COLOR_ATTACHMENT_OUTPUT, depth | color),
         (Uses::DEPTH_READ, tests, Access::DEPTH_STENCIL_ATTACHMENT_READ),

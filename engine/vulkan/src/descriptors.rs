@@ -99,8 +99,11 @@ pub(crate) fn write_set(device: &ash::Device, set: vk::DescriptorSet, descriptor
                     common.buffer_info(std::slice::from_ref(buffer_info))
                 }
                 DescriptorValue::Image { view, sampler, depth } => {
-                    let uses =
-                        if descriptor.kind == DescriptorKind::StorageImage { Uses::STORE } else { Uses::SAMPLED };
+                    let uses = match descriptor.kind {
+                        DescriptorKind::StorageImage => Uses::STORE,
+                        DescriptorKind::InputAttachment => Uses::LOCAL_READ,
+                        _ => Uses::SAMPLED,
+                    };
                     *image_info = vk::DescriptorImageInfo {
                         sampler: vk::Sampler::from_raw(sampler.0),
                         image_view: vk::ImageView::from_raw(view.0),

@@ -72,6 +72,11 @@ impl<'a> Encoder<'a> {
                 }
                 Command::BeginRendering(index) => self.begin_rendering(&list.renderings[index as usize]),
                 Command::EndRendering => device.cmd_end_rendering(out),
+                Command::LocalReadBarrier => {
+                    let memory = [dependency(Uses::COLOR_TARGET, Uses::LOCAL_READ)];
+                    let info = vk::DependencyInfo::default().dependency_flags(vk::DependencyFlags::BY_REGION);
+                    device.cmd_pipeline_barrier2(out, &info.memory_barriers(&memory));
+                }
                 Command::BindPipeline { pipeline, compute } => {
                     self.layout = Handle::from_raw(pipeline.layout);
                     self.bind_point =
@@ -227,8 +232,9 @@ impl<'a> Encoder<'a> {
             let copy = vk::ImageCopy {
                 src_subresource,
                 dst_subresource,
+                src_offset: convert::offset(from.origin),
+                dst_offset: convert::offset(to.origin),
                 extent: convert::extent(from.size),
-                ..Default::default()
             };
             // SAFETY: see `new`.
             unsafe { self.device.cmd_copy_image(self.out, image(from), SOURCE, image(to), DESTINATION, &[copy]) };
@@ -270,7 +276,7 @@ fn attachment(target: Attachment) -> vk::RenderingAttachmentInfo<'static> {
     let layout = convert::layout(uses, depth);
     let mut info = vk::RenderingAttachmentInfo::default()
         .image_view(Handle::from_raw(target.view.0))
-        .image_layout(layout)
+        .image_layout(if target.local_read { convert::layout(Uses::LOCAL_READ, depth) } else { layout })
         .store_op(if target.store || target.read_only { store } else { vk::AttachmentStoreOp::DONT_CARE });
     info = match target.load {
         Load::Keep => info.load_op(vk::AttachmentLoadOp::LOAD),

@@ -7,7 +7,7 @@ use ash::vk::{self, Handle};
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationError, AllocationSizes, MemoryLocation};
 use vulkiln_device::driver::{Direction, HostBuffer, ObjectKind, RawBuffer};
-use vulkiln_device::{BufferUsage, Error, Result, TextureInfo, TextureKind};
+use vulkiln_device::{BufferUsage, Error, Features, Result, TextureInfo, TextureKind};
 
 use crate::context::Context;
 use crate::convert::{self, Check};
@@ -113,7 +113,7 @@ impl Context {
     }
 
     pub fn create_image(&self, name: &str, texture: &TextureInfo) -> Result<vk::Image> {
-        let info = image_info(texture);
+        let info = image_info(texture, self.capabilities.features);
         self.check_image(name, &info)?;
         // SAFETY: the driver has just confirmed this combination.
         let image = unsafe { self.device.create_image(&info, None) }.check()?;
@@ -175,7 +175,7 @@ impl Context {
     }
 }
 
-fn image_info(texture: &TextureInfo) -> vk::ImageCreateInfo<'static> {
+fn image_info(texture: &TextureInfo, features: Features) -> vk::ImageCreateInfo<'static> {
     let cube = texture.kind == TextureKind::Cube;
     vk::ImageCreateInfo::default()
         .flags(if cube { vk::ImageCreateFlags::CUBE_COMPATIBLE } else { vk::ImageCreateFlags::empty() })
@@ -185,7 +185,7 @@ fn image_info(texture: &TextureInfo) -> vk::ImageCreateInfo<'static> {
         .mip_levels(texture.mips)
         .array_layers(texture.layers)
         .samples(vk::SampleCountFlags::from_raw(texture.samples))
-        .usage(convert::image_usage(texture))
+        .usage(convert::image_usage(texture, features))
 }
 
 pub(crate) struct MappedBuffer {

@@ -12,7 +12,7 @@ use raw_window_handle::{
     HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle, XcbDisplayHandle, XcbWindowHandle,
 };
 use vulkiln_device::driver::*;
-use vulkiln_device::{Error, Format, Result};
+use vulkiln_device::{Error, Features, Format, Result};
 
 use crate::context::Context;
 use crate::convert::{self, Check};
@@ -179,6 +179,7 @@ impl VulkanSurface {
         let upright = self.offer.supported_transforms.contains(Transform::IDENTITY);
         let mode = PRESENT_MODES.iter().find(|row| row.0 == config.present_mode);
         let copies = if config.copyable { COPYABLE } else { vk::ImageUsageFlags::empty() };
+        let reads = if config.readable { vk::ImageUsageFlags::INPUT_ATTACHMENT } else { vk::ImageUsageFlags::empty() };
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(self.surface.raw)
             .min_image_count(config.images)
@@ -186,7 +187,7 @@ impl VulkanSurface {
             .image_color_space(vk::ColorSpaceKHR::SRGB_NONLINEAR)
             .image_extent(vk::Extent2D { width: config.size[0], height: config.size[1] })
             .image_array_layers(1)
-            .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT | copies)
+            .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT | copies | reads)
             .pre_transform(if upright { Transform::IDENTITY } else { self.offer.current_transform })
             .composite_alpha(alpha.unwrap_or(Alpha::OPAQUE))
             .present_mode(mode.map_or(vk::PresentModeKHR::FIFO, |row| row.1))
@@ -222,6 +223,8 @@ impl Surface for VulkanSurface {
             formats: formats.filter_map(|offered| Format::from_vulkan_number(offered.format.as_raw() as u32)).collect(),
             present_modes: PRESENT_MODES.iter().filter(|row| modes.contains(&row.1)).map(|row| row.0).collect(),
             copyable: offer.supported_usage_flags.contains(COPYABLE),
+            readable: self.context.capabilities.features.contains(Features::LOCAL_READ)
+                && offer.supported_usage_flags.contains(vk::ImageUsageFlags::INPUT_ATTACHMENT),
         })
     }
 

@@ -46,6 +46,8 @@ pub enum Command {
 
     BeginRendering(u32),
     EndRendering,
+    /// Lets later draws of the pass read what earlier ones wrote to the same pixel.
+    LocalReadBarrier,
     BindPipeline {
         pipeline: RawPipeline,
         compute: bool,
@@ -163,6 +165,8 @@ bitflags::bitflags! {
         const COPY_TO = 1 << 19;
         const HOST_READ = 1 << 20;
         const PRESENT = 1 << 21;
+        /// Goes with `COLOR_TARGET`, for a target that fragment shaders read in place.
+        const LOCAL_READ = 1 << 22;
     }
 }
 
@@ -182,6 +186,7 @@ impl Uses {
         self.bits().is_power_of_two()
             || (Uses::SAMPLED | Uses::DEPTH_READ).contains(self)
             || (Uses::LOAD | Uses::STORE).contains(self)
+            || self == Uses::COLOR_TARGET | Uses::LOCAL_READ
     }
 }
 
@@ -218,6 +223,7 @@ pub struct Attachment {
     pub load: Load<[f32; 4]>,
     pub store: bool,
     pub read_only: bool,
+    pub local_read: bool,
     pub resolve: Option<RawView>,
 }
 

@@ -162,6 +162,7 @@ pub enum DescriptorKind {
     SampledImage,
     StorageImage,
     Sampler,
+    InputAttachment,
 }
 
 bitflags::bitflags! {

@@ -35,6 +35,8 @@ pub struct SurfaceCapabilities {
     pub present_modes: Vec<PresentMode>,
     /// Whether images can be copied from and to.
     pub copyable: bool,
+    /// Whether images can be input attachments.
+    pub readable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +53,8 @@ pub struct SwapchainConfig {
     pub format: Format,
     pub present_mode: PresentMode,
     pub copyable: bool,
+    /// Whether images can be input attachments.
+    pub readable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::MAX_SETS;
+use super::{MAX_COLORS, MAX_SETS};
 use crate::bindings::CachedSet;
-use crate::driver::{Command, Descriptor, RawSet};
+use crate::driver::{Command, Descriptor, RawSet, RawView};
 use crate::error::ensure;
 use crate::handle::stale;
 use crate::pipeline::{PipelineData, PipelineKind, SetLayout};
@@ -20,9 +20,16 @@ pub(crate) struct Binder {
     pub loose: Vec<(Name, Resource)>,
     /// Searched last, and kept from pass to pass.
     pub fallbacks: Vec<(Name, Resource)>,
+    /// The size of a render pass's targets.
+    pub target_size: Option<[u32; 2]>,
+    /// The colour targets, and the copies of them, that the pass has made ready for shaders to read.
+    pub attachments: [RawView; MAX_COLORS],
+    pub copies: [RawView; MAX_COLORS],
+    /// A block on its way to having the target's size written into it.
+    pub block: Vec<u8>,
     /// A bit for each set that must be bound again.
     stale_sets: u32,
-    /// A bit for each set that holds something from `loose` or `fallbacks`.
+    /// A bit for each set that holds something other than lasting bindings.
     loose_sets: u32,
     pushed: Option<(&'static Shape, usize)>,
     push_checked: bool,
@@ -60,6 +67,7 @@ impl Binder {
     pub fn end(&mut self) -> Result<()> {
         (self.pipeline, self.groups, self.pushed, self.loose_sets) = (None, [None; MAX_SETS], None, 0);
         self.loose.clear();
+        self.target_size = None;
         self.ready = false;
         self.error.take().map_or(Ok(()), Err)
     }

@@ -1,6 +1,7 @@
 //! Finds each resource of a set by name, and checks it against what the shader declares.
 
 use vulkiln_shader::reflect::{Dimension, Image, ResourceKind};
+use vulkiln_shader::settings::DestinationRead;
 
 use crate::buffer::Slice;
 use crate::driver::{Descriptor, DescriptorValue, RawSampler, RawView, Uses, ViewKind};
@@ -9,54 +10,95 @@ use crate::handle::stale;
 use crate::pipeline::{Entry, SetLayout};
 use crate::tracking::Use;
 use crate::{
-    Bindings, BufferSlice, BufferUsage, Device, Error, Format, Name, Pipeline, Resource, Result, Sampler, TextureKind,
-    TextureUsage, TextureView,
+    Bindings, BufferSlice, BufferUsage, Device, Error, Format, Name, Pipeline, Resource, Result, Sampler, ShaderData,
+    TextureKind, TextureUsage, TextureView,
 };
 
 impl Device {
     /// Checks that `bindings` has all that a set of the pipeline needs, as a draw would.
     pub fn check_bindings(&mut self, pipeline: &Pipeline, set: u32, bindings: Bindings) -> Result<()> {
         let Some(layout) = pipeline.0.sets.get(set as usize) else { return Ok(()) };
-        self.gather_descriptors(set, layout, Some(bindings)).map(drop).map_err(|error| pipeline.0.blame(error))
+        // Any size will do for the check.
+        self.binder.target_size = pipeline.workgroup_size().is_none().then_some([1, 1]);
+        let checked = self.gather_descriptors(set, layout, Some(bindings));
+        self.binder.target_size = None;
+        checked.map(drop).map_err(|error| pipeline.0.blame(error))
     }
 
     /// Fills the binder's descriptors and uses, and says whether they hold beyond this pass.
     pub(super) fn gather_descriptors(&mut self, set: u32, layout: &SetLayout, group: Option<Bindings>) -> Result<bool> {
         self.binder.descriptors.clear();
         self.binder.uses.clear();
-        let mut lasting = true;
+        let mut all_lasting = true;
         for entry in &layout.entries {
             for element in 0..entry.slot.count {
-                let place = std::fmt::from_fn(|formatter| match entry.slot.count {
-                    1 => write!(formatter, "`{}`", entry.text),
-                    _ => write!(formatter, "`{}[{element}]`", entry.text),
-                });
-                let names = entry.names.map(|name| name.element(element));
-                let find =
-                    |list: &[(Name, Resource)]| list.iter().rfind(|item| names.contains(&item.0)).map(|item| item.1);
-                let slot = group
-                    .map(|group| self.bindings.get(group.0).ok_or_else(|| stale("set of bindings")))
-                    .transpose()?;
-                let grouped = slot.and_then(|slot| find(&slot.resources));
-                let other = || find(&self.binder.loose).or_else(|| find(&self.binder.fallbacks));
-                let resource = grouped.or_else(other).ok_or_else(|| {
-                    let searched = slot.map_or(String::new(), |slot| format!(" in bindings `{}`", slot.name));
-                    Error::Mismatch(format!(
-                        "the shader uses {place} in set {set}, but nothing has that name{searched}"
-                    ))
-                })?;
-                lasting &=
-                    grouped.is_some() && !matches!(resource, Resource::Buffer(BufferSlice(Slice::Transient { .. })));
-                let value = self.describe(entry, resource).map_err(|error| error.within(place))?;
-                self.binder.descriptors.push(Descriptor {
-                    binding: entry.slot.binding,
-                    element,
-                    kind: entry.slot.kind,
-                    value,
-                });
+                let (value, lasting) = self.find_descriptor(set, entry, element, group)?;
+                all_lasting &= lasting;
+                let (binding, kind) = (entry.slot.binding, entry.slot.kind);
+                self.binder.descriptors.push(Descriptor { binding, element, kind, value });
             }
         }
-        Ok(lasting)
+        Ok(all_lasting)
+    }
+
+    fn find_descriptor(
+        &mut self,
+        set: u32,
+        entry: &Entry,
+        element: u32,
+        group: Option<Bindings>,
+    ) -> Result<(DescriptorValue, bool)> {
+        if let Some((way, location)) = entry.destination {
+            let views = if way == DestinationRead::Attachment { &self.binder.attachments } else { &self.binder.copies };
+            let (view, sampler) = (views[location], RawSampler::default());
+            return Ok((DescriptorValue::Image { view, sampler, depth: false }, false));
+        }
+        let place = std::fmt::from_fn(|formatter| match entry.slot.count {
+            1 => write!(formatter, "`{}`", entry.text),
+            _ => write!(formatter, "`{}[{element}]`", entry.text),
+        });
+        let names = entry.names.map(|name| name.element(element));
+        let find = |list: &[(Name, Resource)]| list.iter().rfind(|item| names.contains(&item.0)).map(|item| item.1);
+        let slot = group.map(|group| self.bindings.get(group.0).ok_or_else(|| stale("set of bindings"))).transpose()?;
+        let grouped = slot.and_then(|slot| find(&slot.resources));
+        let given = grouped.or_else(|| find(&self.binder.loose)).or_else(|| find(&self.binder.fallbacks));
+        let resource = match (given, entry.target_size.zip(self.binder.target_size)) {
+            // The size goes into the shader's own block, or else into one of its own unless the caller gave another.
+            (_, Some((offset, size))) if given.is_none() == entry.is_served() => {
+                self.with_target_size(given, offset, size).map_err(|error| error.within(&place))?
+            }
+            (Some(resource), _) => resource,
+            (None, _) => {
+                let searched = slot.map_or(String::new(), |slot| format!(" in bindings `{}`", slot.name));
+                let message = format!("the shader uses {place} in set {set}, but nothing has that name{searched}");
+                return Err(Error::Mismatch(message));
+            }
+        };
+        let lasting = grouped.is_some() && !matches!(resource, Resource::Buffer(BufferSlice(Slice::Transient { .. })));
+        Ok((self.describe(entry, resource).map_err(|error| error.within(place))?, lasting))
+    }
+
+    /// A transient copy of `block`, if there is one, with the target's size at `offset`.
+    fn with_target_size(&mut self, block: Option<Resource>, offset: u32, size: [u32; 2]) -> Result<Resource> {
+        let (end, most) = (offset as usize + 8, self.capabilities().limits.uniform_range);
+        ensure!(end as u64 <= most, Unsupported, "the target's size ends at byte {end}, but this GPU allows {most}");
+        let (mut bytes, mut shape) = (std::mem::take(&mut self.binder.block), <[u8]>::SHAPE);
+        bytes.clear();
+        if let Some(block) = block {
+            let Resource::Buffer(slice @ BufferSlice(Slice::Transient { .. })) = block else {
+                return Err(Error::Mismatch(
+                    "the target's size goes into this block, so give it with `set_data`".into(),
+                ));
+            };
+            let slice = self.resolve_slice(slice, BufferUsage::UNIFORM)?;
+            bytes.extend_from_slice(self.frame.transient.bytes(slice.range));
+            shape = slice.shape;
+        }
+        bytes.resize(bytes.len().max(end), 0);
+        bytes[offset as usize..end].copy_from_slice(bytemuck::bytes_of(&size.map(|side| side as f32)));
+        let range = self.transient(&bytes[..]).and_then(|slice| self.resolve_slice(slice, BufferUsage::UNIFORM))?.range;
+        self.binder.block = bytes;
+        Ok(BufferSlice(Slice::Transient { frame: self.frame.id, range, shape }).into())
     }
 
     fn describe(&mut self, entry: &Entry, resource: Resource) -> Result<DescriptorValue> {
@@ -117,7 +159,7 @@ impl Device {
         );
         if let Some(block) = entry.block() {
             entry.checked.check(slice.shape, block)?;
-            let wanted = u64::from(block.size).max(1);
+            let wanted = u64::from(block.size).max(entry.target_size.map_or(1, |offset| u64::from(offset) + 8));
             ensure!(size >= wanted, Mismatch, "the block takes {wanted} bytes, but {size} are bound");
             if uniform {
                 size = size.min(limits.uniform_range.max(wanted));

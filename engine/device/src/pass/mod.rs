@@ -3,11 +3,13 @@
 mod binder;
 mod compute;
 mod descriptor;
+mod destination;
 mod render;
 mod targets;
 
 pub(crate) use binder::Binder;
 pub use compute::ComputePass;
+pub(crate) use destination::{Destinations, TargetCopy};
 pub use render::{DrawIndexedIndirect, DrawIndirect, IndexFormat, RenderPass};
 pub(crate) use targets::TargetFormats;
 pub use targets::{ColorTarget, DepthTarget, Load, RenderTargets};

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::binder::no_pipeline;
+use super::destination::Reader;
 use super::{RenderTargets, TargetFormats, binding_methods};
 use crate::buffer::RawRange;
 use crate::driver::{Command, Uses};
@@ -49,6 +50,7 @@ pub struct RenderPass<'a> {
     formats: TargetFormats,
     size: [u32; 2],
     read_only_depth: bool,
+    reader: Reader,
     timed: bool,
     /// The index of the command that becomes the barrier, once all uses are known.
     barrier: usize,
@@ -79,6 +81,8 @@ impl<'a> RenderPass<'a> {
         let (size @ [width, height], read_only_depth) =
             (rendering.size, rendering.depth.is_some_and(|depth| depth.read_only));
         let timed = device.frame.begin_pass(targets.name, device.timing);
+        let reader = Reader::new(device, targets.color_views(), size);
+        device.binder.target_size = Some(size);
         let list = &mut device.frame.list;
         let barrier = list.commands.len();
         list.commands.extend([
@@ -96,6 +100,7 @@ impl<'a> RenderPass<'a> {
             formats,
             size,
             read_only_depth,
+            reader,
             timed,
             barrier,
             bound_slots,
@@ -130,6 +135,7 @@ impl<'a> RenderPass<'a> {
             let clash = graphics.writes_depth && self.read_only_depth;
             ensure!(!clash, Mismatch, "pipeline `{name}` writes to the depth target, which is read-only");
             self.device.bind_pipeline(pipeline)?;
+            self.reader.set_pipeline(self.device, graphics.destinations)?;
             self.wanted_slots = graphics.vertex_slots;
         }
         self.set_cull(graphics.cull);
@@ -174,7 +180,8 @@ impl<'a> RenderPass<'a> {
     pub fn set_scissor(&mut self, [x, y, width, height]: [u32; 4]) {
         let [wide, high] = self.size;
         let (x, y) = (x.min(wide), y.min(high));
-        self.device.record(Command::Scissor([x, y, width.min(wide - x), height.min(high - y)]));
+        self.reader.scissor = [x, y, width.min(wide - x), height.min(high - y)];
+        self.device.record(Command::Scissor(self.reader.scissor));
     }
 
     /// Sets the colour of [`BlendFactor::Constant`](crate::BlendFactor::Constant).
@@ -288,6 +295,7 @@ impl<'a> RenderPass<'a> {
         if !self.device.binder.ready {
             self.make_ready()?;
         }
+        self.reader.before_draw(self.device)?;
         self.device.frame.draws += u64::from(draws);
         Ok(())
     }
@@ -311,6 +319,7 @@ impl<'a> RenderPass<'a> {
 impl Drop for RenderPass<'_> {
     fn drop(&mut self) {
         let _ = self.device.binder.end();
+        self.reader.end(self.device);
         self.device.frame.list.commands[self.barrier] = self.device.close_scope();
         self.device.record(Command::EndRendering);
         self.device.frame.end_pass(self.timed);

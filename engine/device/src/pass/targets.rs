@@ -33,6 +33,10 @@ impl<'a> RenderTargets<'a> {
         self
     }
 
+    pub(super) fn color_views(&self) -> [Option<TextureView>; MAX_COLORS] {
+        self.colors.map(|target| Some(target?.view))
+    }
+
     /// Sets the depth target.
     pub fn depth(mut self, target: DepthTarget) -> Self {
         self.depth = Some(target.0);
@@ -226,7 +230,15 @@ impl Device {
                 "target `{name}` must be written with several samples, and resolve into the same format and size with one"
             );
         }
-        Ok(Attachment { view, format, load, store, read_only, resolve: resolve.map(|resolve| resolve.0) })
+        Ok(Attachment {
+            view,
+            format,
+            load,
+            store,
+            read_only,
+            local_read: false,
+            resolve: resolve.map(|resolve| resolve.0),
+        })
     }
 
     fn target_view(&mut self, view: TextureView, uses: Uses) -> Result<(RawView, Format, Extent)> {

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use vulkiln_shader::reflect::Scalar;
+use vulkiln_shader::settings::Capability;
 use vulkiln_shader::{Shader, Stage};
 
 use super::{Graphics, LayoutUse, PipelineData, PipelineKind, SetLayout, validate, vertex};
@@ -85,6 +86,7 @@ impl PipelineBuilder {
         let graphics = Graphics {
             targets: TargetFormats::new(state.colors.iter().map(|color| color.0), raster.depth_format, raster.samples),
             writes_depth: raster.depth_write || raster.stencil.iter().flatten().any(|stencil| stencil.writes()),
+            destinations: validate::check_destinations(capabilities.features, &shaders, state)?,
             vertex_slots: vertex_buffers.iter().fold(0, |slots, buffer| slots | 1 << buffer.0),
             cull: raster.cull,
             front_face: raster.front_face,
@@ -99,6 +101,7 @@ impl PipelineBuilder {
         let (Stage::Compute, Some(dimensions)) = (shader.stage(), shader.reflection().workgroup_size) else {
             return Err(Error::Mismatch(format!("a compute pipeline cannot run a {} shader", shader.stage())));
         };
+        validate::check_destinations(self.capabilities().features, &[shader], &GraphicsState::new())?;
         let stage = self.stage(shader, &state.constants)?;
         let workgroup_size = dimensions.map(|dimension| {
             let constant = stage.constants.iter().find(|constant| Some(constant.0) == dimension.constant_id);
@@ -112,7 +115,15 @@ impl PipelineBuilder {
         validate::check_shader(self.capabilities(), shader)?;
         let mut constants = Vec::new();
         for declared in &shader.reflection().specialization_constants {
-            let Some((name, value)) = values.iter().rfind(|(name, _)| *name == declared.name) else { continue };
+            let name = &declared.name;
+            let own = || {
+                let capability = Capability::from_name(name).filter(|known| known.constant_id() == declared.id)?;
+                let value = self.capabilities().value(capability);
+                Some(if capability.is_flag() { Constant::from(value != 0) } else { value.into() })
+            };
+            let Some(value) = values.iter().rfind(|given| given.0 == *name).map(|given| given.1).or_else(own) else {
+                continue;
+            };
             let (wanted, given) = (declared.scalar, value.scalar);
             // An unsuffixed literal is an `i32` in Rust, so either sign is taken where the value is the same.
             let integers = [wanted, given].iter().all(|scalar| matches!(scalar, Scalar::I32 | Scalar::U32));

@@ -4,7 +4,8 @@ use std::ops::Deref;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
-use vulkiln_shader::reflect::{self, Access, Block, Dimension, ResourceKind};
+use vulkiln_shader::reflect::{self, Access, Block, Dimension, Image, ResourceKind};
+use vulkiln_shader::settings::{self, DestinationRead};
 
 use crate::data::CheckedShape;
 use crate::device::{Shared, lock};
@@ -30,17 +31,28 @@ pub(crate) struct Entry {
     pub kind: ResourceKind,
     pub uses: Uses,
     pub checked: CheckedShape,
+    /// Where in the block the device writes the target's size.
+    pub target_size: Option<u32>,
+    /// The colour target that the device binds here, or a copy of.
+    pub destination: Option<(DestinationRead, usize)>,
 }
 
 impl PartialEq for Entry {
     fn eq(&self, other: &Self) -> bool {
-        (self.names, self.slot, self.uses) == (other.names, other.slot, other.uses) && self.kind == other.kind
+        (self.names, self.slot, self.uses) == (other.names, other.slot, other.uses)
+            && (self.target_size, self.destination) == (other.target_size, other.destination)
+            && self.kind == other.kind
     }
 }
 
 impl Entry {
     pub fn block(&self) -> Option<&Block> {
         block_of(&self.kind)
+    }
+
+    /// Whether the device provides all of it.
+    pub fn is_served(&self) -> bool {
+        self.destination.is_some() || (self.target_size.is_some() && self.text == settings::TARGET_SIZE)
     }
 
     fn new(resource: &reflect::Resource, stage: Stages) -> Result<Self> {
@@ -59,7 +71,7 @@ impl Entry {
             ResourceKind::SampledImage(image) => (DescriptorKind::SampledImage, sampled, Some(image)),
             ResourceKind::StorageImage(image, access) => (DescriptorKind::StorageImage, storage(access), Some(image)),
             ResourceKind::Sampler | ResourceKind::ComparisonSampler => (DescriptorKind::Sampler, Uses::empty(), None),
-            ResourceKind::InputAttachment(..) => return Err(unsupported(name, "an input attachment")),
+            ResourceKind::InputAttachment(..) => (DescriptorKind::InputAttachment, Uses::empty(), None),
             _ => return Err(unsupported(name, "an acceleration structure")),
         };
         if image.is_some_and(|image| !matches!(image.dimension, Dimension::D2 | Dimension::D3 | Dimension::Cube)) {
@@ -74,11 +86,18 @@ impl Entry {
             kind: resource.kind.clone(),
             uses: Uses::from_bits_retain(uses.bits() << shift),
             checked: CheckedShape::default(),
+            target_size: block_of(&resource.kind)
+                .filter(|_| name == settings::TARGET_SIZE && (kind, count) == (DescriptorKind::UniformBuffer, 1))
+                .and_then(|block| Some(block.members.first()?.offset)),
+            destination: destination_of(resource).map(|(way, location, _)| (way, location)),
         })
     }
 
     /// Joins another declaration of the same binding. A block may leave out members at its end.
     fn merge(&mut self, other: Entry) -> bool {
+        if [&*self, &other].iter().any(|entry| entry.target_size.is_some() && entry.is_served()) {
+            return self.share_with_target_size(other);
+        }
         let alike = match (&self.kind, &other.kind) {
             (ResourceKind::StorageImage(ours, _), ResourceKind::StorageImage(theirs, _)) => ours == theirs,
             _ => self.block().zip(other.block()).map_or(self.kind == other.kind, |(ours, theirs)| {
@@ -94,6 +113,30 @@ impl Entry {
             self.kind = other.kind;
         }
         fits
+    }
+
+    /// The target's size may lie in the same buffer as a block of the shader's own, which then gives the name.
+    fn share_with_target_size(&mut self, mut other: Entry) -> bool {
+        if self.is_served() && other.slot.kind == DescriptorKind::UniformBuffer {
+            std::mem::swap(self, &mut other);
+        }
+        self.slot.stages |= other.slot.stages;
+        self.uses |= other.uses;
+        self.target_size = self.target_size.or(other.target_size);
+        self.target_size == other.target_size
+            && (self.slot.kind, self.slot.count) == (other.slot.kind, other.slot.count)
+    }
+}
+
+/// How a resource reads a colour target, if it does, and which one.
+pub(super) fn destination_of(resource: &reflect::Resource) -> Option<(DestinationRead, usize, &Image)> {
+    match &resource.kind {
+        ResourceKind::InputAttachment(image, index) => Some((DestinationRead::Attachment, *index as usize, image)),
+        ResourceKind::SampledImage(image) if image.dimension == Dimension::D2 && !image.shadow => {
+            let location = (0..settings::DESTINATIONS).find(|&at| resource.name == settings::destination_name(at))?;
+            Some((DestinationRead::Copy, location as usize, image))
+        }
+        _ => None,
     }
 }
 

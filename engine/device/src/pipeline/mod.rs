@@ -26,7 +26,7 @@ use vulkiln_shader::reflect::Block;
 use crate::data::{CheckedShape, check_block};
 use crate::device::Shared;
 use crate::driver::{Object, RawPipeline};
-use crate::pass::TargetFormats;
+use crate::pass::{Destinations, TargetFormats};
 use crate::{Error, Name, Result, ShaderData};
 
 /// A graphics or compute pipeline. Clones share it, and it is destroyed once the last clone and the last frame that
@@ -58,6 +58,7 @@ pub(crate) enum PipelineKind {
 pub(crate) struct Graphics {
     pub targets: TargetFormats,
     pub writes_depth: bool,
+    pub destinations: Destinations,
     /// A bit for each vertex buffer that is read.
     pub vertex_slots: u32,
     pub cull: Cull,
@@ -70,10 +71,12 @@ impl Pipeline {
         &self.0.name
     }
 
-    /// The resources that its shaders use: each one's set and name.
+    /// The resources that its shaders use and that it is for the caller to bind: each one's set and name.
     pub fn resource_names(&self) -> impl Iterator<Item = (u32, &str)> {
         let sets = self.0.sets.iter().zip(0..);
-        sets.flat_map(|(layout, set)| layout.entries.iter().map(move |entry| (set, entry.text.as_str())))
+        sets.flat_map(|(layout, set)| {
+            layout.entries.iter().filter(|entry| !entry.is_served()).map(move |entry| (set, entry.text.as_str()))
+        })
     }
 
     /// The size of a compute pipeline's workgroups, after specialization.

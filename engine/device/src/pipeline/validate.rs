@@ -2,14 +2,16 @@
 
 use spirv::ExecutionMode as Mode;
 use vulkiln_shader::reflect::DataType;
+use vulkiln_shader::settings::DestinationRead;
 use vulkiln_shader::{Shader, Stage};
 
 use super::Entry;
+use super::layout::destination_of;
 use super::module::Facts;
 use super::vertex::columns;
 use crate::driver::{DescriptorKind, PipelineStage};
 use crate::error::ensure;
-use crate::pass::MAX_COLORS;
+use crate::pass::{Destinations, MAX_COLORS};
 use crate::{Capabilities, Error, Features, GraphicsState, Limits, Result, Topology};
 
 pub(super) fn check_shader(capabilities: &Capabilities, shader: &Shader) -> Result<()> {
@@ -192,6 +194,48 @@ pub(super) fn check_outputs(fragment: Option<&Shader>, state: &GraphicsState) ->
     Ok(written)
 }
 
+/// Returns the colour targets that the fragment shader reads.
+pub(super) fn check_destinations(
+    features: Features,
+    shaders: &[&Shader],
+    state: &GraphicsState,
+) -> Result<Destinations> {
+    let mut destinations = Destinations::default();
+    for shader in shaders {
+        for resource in shader.reflection().resources.iter().filter(|resource| resource.used) {
+            let Some((way, location, image)) = destination_of(resource) else { continue };
+            let (samples, texel) = (state.raster.samples, image.texel);
+            let place = format_args!("the {} shader reads colour target {location}", shader.stage());
+            let Some((format, _)) = state.colors.get(location) else {
+                return Err(Error::Mismatch(format!("{place}, but there is no such target")));
+            };
+            ensure!(format.suits(texel), Mismatch, "{place} as {texel:?}, but it is {format:?}");
+            ensure!(
+                shader.stage() == Stage::Fragment && resource.count == Some(1) && !image.arrayed,
+                Unsupported,
+                "{place}, which only a fragment shader can, and not through an array"
+            );
+            let wanted = if image.multisampled { "several samples" } else { "one sample" };
+            ensure!(
+                image.multisampled == (samples > 1) && (way == DestinationRead::Attachment || samples == 1),
+                Unsupported,
+                "{place} as if it had {wanted}, but it has {samples}"
+            );
+            if way == DestinationRead::Attachment {
+                ensure!(
+                    features.contains(Features::LOCAL_READ),
+                    Unsupported,
+                    "{place} in place, which this GPU cannot: compile it to read a copy"
+                );
+                destinations.in_place |= 1 << location;
+            } else {
+                destinations.copied |= 1 << location;
+            }
+        }
+    }
+    Ok(destinations)
+}
+
 pub(super) fn check_workgroup(limits: &Limits, size: [u32; 3]) -> Result<()> {
     let (most, invocations) = (limits.workgroup_size, limits.workgroup_invocations);
     ensure!(
@@ -205,12 +249,13 @@ pub(super) fn check_workgroup(limits: &Limits, size: [u32; 3]) -> Result<()> {
 
 pub(super) fn check_resource_counts(limits: &Limits, stages: &[PipelineStage<'_>], sets: &[Vec<Entry>]) -> Result<()> {
     use DescriptorKind::*;
-    let classes: [(&[DescriptorKind], u32, &str); 5] = [
+    let classes: [(&[DescriptorKind], u32, &str); 6] = [
         (&[UniformBuffer], limits.stage_uniform_buffers, "uniform blocks"),
         (&[StorageBuffer], limits.stage_storage_buffers, "buffer blocks"),
         (&[CombinedImageSampler, SampledImage], limits.stage_textures, "textures"),
         (&[CombinedImageSampler, Sampler], limits.stage_samplers, "samplers"),
         (&[StorageImage], limits.stage_storage_images, "storage images"),
+        (&[InputAttachment], limits.stage_input_attachments, "input attachments"),
     ];
     for stage in stages {
         let slots = sets.iter().flatten().map(|entry| entry.slot).filter(|slot| slot.stages.contains(stage.stage));

@@ -52,5 +52,6 @@ pub(super) fn choose(
         format,
         present_mode: present_mode.unwrap_or(PresentMode::Fifo),
         copyable: offer.copyable,
+        readable: offer.readable,
     })
 }

@@ -170,7 +170,7 @@ fn borrow(image: &Image) -> TextureSlot {
     let mut slot = TextureSlot::new("window".into(), image.raw.texture, info);
     slot.views
         .push((ViewDescription { kind: ViewKind::D2, format, range: slot.whole(), stencil: false }, image.raw.view));
-    (slot.borrowed, slot.copyable) = (true, image.config.copyable);
+    (slot.borrowed, slot.copyable, slot.readable) = (true, image.config.copyable, image.config.readable);
     slot
 }
 

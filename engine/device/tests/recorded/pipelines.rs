@@ -170,3 +170,41 @@ fn passes_move_on_to_the_optimised_link_and_both_end_with_the_pipeline() {
     drop((pipeline, device));
     assert_eq!(driver.device().object_counts().pipelines, 0);
 }
+
+const INOUT: &str = "#version 450\nlayout(location = 1) inout vec4 o; void main() { o *= 0.5; }";
+
+#[test]
+fn a_destination_that_cannot_be_read_is_refused_with_its_reason() {
+    use vulkiln_shader::settings::DestinationRead::{Attachment, Copy};
+    use vulkiln_shader::{Compiler, NoIncludes, Options, Source};
+    let mut capabilities = RecordingDriver::least_capabilities();
+    capabilities.features |= Features::INDEPENDENT_BLEND;
+    capabilities.shader_capabilities.push(spirv::Capability::InputAttachment as u32);
+    let builder = RecordingDriver::new(capabilities).device().pipeline_builder();
+    let both = flat_state().color(Format::Rgba8Unorm, Blend::REPLACE);
+    for (way, state, reason) in [
+        (Copy, flat_state(), ", but there is no such target"),
+        (Copy, both.clone().samples(4), " as if it had one sample, but it has 4"),
+        (Attachment, both, " in place, which this GPU cannot: compile it to read a copy"),
+    ] {
+        let options = Options::new().destination_read(way);
+        let fragment = Compiler::new().compile(Source::new("a.frag", INOUT), &options, &mut NoIncludes).unwrap();
+        let refusal = message(builder.graphics("fade", &[&shader("a.vert", VERTEX), &fragment], &state));
+        assert_eq!(refusal, format!("pipeline `fade`: the fragment shader reads colour target 1{reason}"));
+    }
+}
+
+#[test]
+fn the_copy_of_a_target_is_freed_when_it_has_long_been_idle() {
+    let (_, mut device) = open();
+    let shaders = [&shader("a.vert", VERTEX), &shader("a.frag", &INOUT.replace("= 1", "= 0"))];
+    let pipeline = device.pipeline_builder().graphics("fade", &shaders, &flat_state()).unwrap();
+    let [flat, layered] = [1, 2].map(|layers| device.create_texture(&picture("scene").array(layers)).unwrap());
+    let refusal = message(paint(&mut device, layered, &pipeline, |_| {}));
+    assert_eq!(refusal, "pass `paint`: a shader cannot read target `scene`, which has layers");
+    paint(&mut device, flat, &pipeline, |_| {}).unwrap();
+    for (frames, textures) in [(100, 3), (300, 2)] {
+        (0..frames).for_each(|_| device.submit().unwrap());
+        assert_eq!(device.object_counts().textures, textures);
+    }
+}

@@ -133,6 +133,7 @@ fn try_start(options: SwapchainOptions, prepare: impl FnOnce(&mut Script)) -> Re
         formats: vec![Format::Bgra8Srgb, Format::Bgra8Unorm],
         present_modes: vec![PresentMode::Fifo],
         copyable: true,
+        readable: true,
     };
     let (acquires, presents, free, configs, shown, callers) = Default::default();
     let (always_suboptimal, blocked, acquire_blocked, faults, calls, recreations, dropped) = Default::default();

@@ -3,6 +3,7 @@
 #![expect(unsafe_code, reason = "some tests call Vulkan themselves, and one counts allocations")]
 
 mod compute;
+mod destinations;
 mod differential;
 mod drawing;
 mod frames;
@@ -12,17 +13,24 @@ mod meshes;
 mod plain;
 mod rays;
 mod sampling;
+mod settings;
 mod stages;
 mod transfers;
 
 use vulkiln_device::*;
-use vulkiln_shader::{Optimization, Shader};
+use vulkiln_shader::{Compiler, NoIncludes, Optimization, Options, Shader, Source};
 
 const LEVELS: [Optimization; 3] = [Optimization::None, Optimization::Speed, Optimization::Size];
 
 /// Compiles `text` as GLSL 4.60, for the stage with this file extension.
 fn stage(extension: &str, text: &str) -> Shader {
-    vulkiln_testing::shader(&format!("test.{extension}"), &format!("#version 460\n{text}"))
+    stage_with(extension, text, &Options::new())
+}
+
+fn stage_with(extension: &str, text: &str, options: &Options) -> Shader {
+    let (name, text) = (format!("test.{extension}"), format!("#version 460\n{text}"));
+    let compiled = Compiler::new().compile(Source::new(&name, &text), options, &mut NoIncludes);
+    compiled.unwrap_or_else(|errors| panic!("{errors}"))
 }
 
 /// Covers the target with three vertices, at the depth `DEPTH`.
