@@ -33,6 +33,8 @@ pub(crate) struct Listener {
     buffer: Option<Buffer>,
     /// What the buffer's present content was written under.
     recording: Option<(Speakers, Printing)>,
+    /// The height of the targets, while they have the bottom row first.
+    mirrored_in: Option<u32>,
     pending: VecDeque<(Readback, Speakers, Printing)>,
     words: Vec<u32>,
 }
@@ -75,7 +77,10 @@ impl Listener {
     }
 
     /// Changes the pixel for the passes that follow: with a height, their targets have the bottom row first.
-    pub fn mirror(&self, device: &mut Device, height: Option<u32>) -> Result<()> {
+    pub fn mirror(&mut self, device: &mut Device, height: Option<u32>) -> Result<()> {
+        if std::mem::replace(&mut self.mirrored_in, height) == height {
+            return Ok(());
+        }
         let (Some(buffer), Some((_, Printing::Pixel([x, y])))) = (self.buffer, &self.recording) else { return Ok(()) };
         let pixel = |y: Option<u32>| self.settings(y.map_or(Printing::Nowhere, |y| Printing::Pixel([*x, y]))).header();
         let wanted = pixel(height.map_or(Some(*y), |height| height.checked_sub(*y)?.checked_sub(1)));

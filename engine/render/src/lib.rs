@@ -41,7 +41,7 @@ pub use crate::renderer::{CaptureError, Renderer};
 pub use crate::settings::{AntiAliasing, DebugView, Settings, ToneMap, UnknownName};
 pub use crate::showcase::{Showcase, preview, showcase};
 pub use crate::target_viewer::{TargetLook, TargetViewer};
-pub use crate::toy::{Toy, ToyInputs};
+pub use crate::toy::{Toy, ToyInputs, ToyKeyboard};
 pub use crate::ui::UiPainter;
 
 /// The engine's GLSL. Other shaders can include it, as in `#include <vulkiln/lib/color.glsl>`.

@@ -122,6 +122,11 @@ impl Pipelines {
         }
     }
 
+    /// Whether it watches files.
+    pub fn hot_reload(&self) -> HotReload {
+        if self.workshop.hot_reload { HotReload::On } else { HotReload::Off }
+    }
+
     /// Lets shaders requested from now on include the library's files as `<name/path>`.
     pub fn add_library(&mut self, library: &'static Library) {
         if !self.workshop.sources.libraries.read().contains(&library) {
@@ -289,7 +294,7 @@ impl Pipelines {
 
     /// Says that the passes recorded next have targets of this height with the bottom row first; or, with `None`, that
     /// they no longer do. [`Printing::Pixel`] then still means the same place in the picture.
-    pub fn mirror_printing(&self, device: &mut Device, height: Option<u32>) -> vulkiln_device::Result<()> {
+    pub fn mirror_printing(&mut self, device: &mut Device, height: Option<u32>) -> vulkiln_device::Result<()> {
         self.listener.mirror(device, height)
     }
 
