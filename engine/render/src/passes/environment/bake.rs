@@ -85,10 +85,10 @@ impl Baker {
 
         let views: Vec<_> =
             (0..=maps.roughest_mip).map(|mip| maps.specular.mip(mip)).chain([maps.diffuse.mip(0)]).collect();
-        let file = cache.file_for((packed.size, &packed.texels));
-        if !file.as_ref().is_some_and(|file| Cache::load(context.device, file, &views)) {
+        let key = cache.key_for((packed.size, &packed.texels));
+        if !key.is_some_and(|key| cache.load(context.device, key, &views)) {
             self.filter(context, &maps, face, 512)?;
-            file.map_or(Ok(()), |file| cache.store(context.device, file, &views))?;
+            key.map_or(Ok(()), |key| cache.store(context.device, key, &views))?;
         }
         Ok(maps)
     }

@@ -50,7 +50,7 @@ pub(crate) struct Maps {
 
 impl EnvironmentPass {
     pub fn set_cache_folder(&mut self, folder: Option<PathBuf>) {
-        self.cache.folder = folder;
+        self.cache.set_folder(folder);
     }
 
     /// `None` until there has been an environment whose pipelines were built.
