@@ -11,6 +11,9 @@ float square(float x) { return x * x; }
 float pow5(float x) { return square(square(x)) * x; }
 float max3(vec3 v) { return max(v.x, max(v.y, v.z)); }
 
+// What a half-float target can take. One NaN would spread over the whole picture through bloom.
+vec3 storable(vec3 radiance) { return any(isnan(radiance)) ? vec3(0.0) : clamp(radiance, 0.0, HALF_MAX); }
+
 // Zero stays zero, where normalize() would give NaN.
 vec3 safe_normalize(vec3 v) { return v * inversesqrt(max(dot(v, v), 1e-36)); }
 

@@ -19,13 +19,21 @@ layout(set = 0, binding = 0) uniform View {
     vec2 size;
     // How far this frame is shifted, in texture coordinates.
     vec2 jitter;
+    // In seconds.
+    float time;
+    float previous_time;
 } view;
+
+// The depth that users' programs are given for the background. Its square still fits a float.
+const float FARTHEST = 1e9;
 
 // The distance along the view's axis, from a depth buffer's value.
 float view_depth(float stored) {
     return view.orthographic ? (view.depth_offset - stored) / view.depth_slope
                              : view.depth_offset / max(stored + view.depth_slope, 1e-20);
 }
+
+float scene_distance(float stored) { return stored > 0.0 ? min(view_depth(stored), FARTHEST) : FARTHEST; }
 
 // A point as (right, down, forward) from the eye.
 vec3 view_position(vec2 uv, float depth) {

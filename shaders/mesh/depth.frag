@@ -1,10 +1,13 @@
 #version 460
-// The fragment stage of shadow maps and the depth pass, where they need one: for alpha masks, and for motion.
+// The fragment stage of shadow maps and the depth pass, where they need one: for holes, and for motion.
 
 #define VARYING in
 #include "varyings.glsl"
 
-#ifdef ALPHA_MASK
+// SHADED: the holes are up to a user's surface, which needs all that it has in the forward pass.
+#ifdef SHADED
+#include "surface.glsl"
+#elif defined(ALPHA_MASK)
 #include "material.glsl"
 #endif
 
@@ -15,8 +18,13 @@ layout(location = 0) out vec2 motion;
 #endif
 
 void main() {
+#ifdef SHADED
+    float alpha = finished_surface(surface_frame()).base_color.a;
+#elif defined(ALPHA_MASK)
+    float alpha = material_base_color().a;
+#endif
 #ifdef ALPHA_MASK
-    if (material_base_color().a < material.alpha_cutoff) discard;
+    if (alpha < material.alpha_cutoff) discard;
 #endif
 #ifdef MOTION
     motion =

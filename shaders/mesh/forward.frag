@@ -2,10 +2,14 @@
 // Shades a mesh. Macros say what its material and the frame use, and the rest is left out.
 
 #define VARYING in
+#define FORWARD_PASS
 #include "varyings.glsl"
 #include "lobes.glsl"
 #include "lights.glsl"
 #include "shadows.glsl"
+#if defined(TRANSMISSION) || defined(READS_SCENE)
+#include "behind.glsl"
+#endif
 #ifdef TRANSMISSION
 #include "transmission.glsl"
 #endif
@@ -34,36 +38,48 @@ float nearby_occlusion(float depth) {
 float nearby_occlusion(float depth) { return 1.0; }
 #endif
 
-vec3 direct_light(Lobes lobes, vec3 position, vec3 smooth_normal, float depth) {
+// What one light adds. Its colour is exposed, and so is the result.
+vec3 answer_light(Surface s, Lobes lobes, vec3 toward_light, vec3 color, float strength) {
+#ifdef CUSTOM_LIGHT
+    return light(s, Light(toward_light, color / max(lighting.exposure, 1e-30), strength)) * lighting.exposure;
+#else
+    return reflect_light(lobes, toward_light) * color * strength;
+#endif
+}
+
+vec3 direct_light(Surface s, Lobes lobes, vec3 smooth_normal) {
     vec3 radiance = vec3(0.0);
 #if defined(SUN_SHADOWS) || defined(LOCAL_SHADOWS)
-    Receiver receiver = Receiver(position, smooth_normal, dFdx(position), dFdy(position));
-#endif
-#ifdef SUN
-    radiance = reflect_light(lobes, lighting.toward_sun) * lighting.sun_color;
+    Receiver receiver = Receiver(s.position, smooth_normal, dFdx(s.position), dFdy(s.position));
 #endif
 #ifdef SUN_SHADOWS
-    radiance *= sun_shadow(receiver, depth);
+    radiance = answer_light(s, lobes, lighting.toward_sun, lighting.sun_color, sun_shadow(receiver, s.depth));
+#elif defined(SUN)
+    radiance = answer_light(s, lobes, lighting.toward_sun, lighting.sun_color, 1.0);
 #endif
 #ifdef CLUSTERED_LIGHTS
-    uvec2 range = cluster_range(depth);
+    uvec2 range = cluster_range(s.depth);
     for (uint index = range.x; index < range.y; index++) {
-        PunctualLight light = lights[clusters[index]];
+        PunctualLight lamp = lights[clusters[index]];
         vec3 toward_light;
-        float strength = attenuation(light, position, toward_light);
+        float strength = attenuation(lamp, s.position, toward_light);
+#ifdef CUSTOM_LIGHT
+        // A hook that ignores attenuation would otherwise show the clusters' outlines.
+        if (strength <= 0.0) continue;
+#endif
 #ifdef LOCAL_SHADOWS
-        if (light.shadow_maps > 0 && strength > 0.0) {
-            vec3 offset = position - light.position;
-            strength *= local_shadow(receiver, offset, light.shadow_layer, light.shadow_maps, light.shadow_texel_slope);
+        if (lamp.shadow_maps > 0 && strength > 0.0) {
+            vec3 offset = s.position - lamp.position;
+            strength *= local_shadow(receiver, offset, lamp.shadow_layer, lamp.shadow_maps, lamp.shadow_texel_slope);
         }
 #endif
-        radiance += reflect_light(lobes, toward_light) * light.color * strength;
+        radiance += answer_light(s, lobes, toward_light, lamp.color, strength);
     }
 #endif
     return radiance;
 }
 
-vec3 shade(Surface s, mat3 frame, float depth) {
+vec3 shade(Surface s, mat3 frame) {
     Lobes lobes = surface_lobes(s, frame);
 #ifdef VOLUME
     float thickness = material.thickness * thickness_texel().g * object_scale;
@@ -71,8 +87,8 @@ vec3 shade(Surface s, mat3 frame, float depth) {
 #elif defined(TRANSMISSION)
     float thickness = 0.0;
 #endif
-    vec3 radiance = direct_light(lobes, s.position, frame[2], depth);
-    radiance += reflect_environment(lobes, saturate(s.occlusion), nearby_occlusion(depth));
+    vec3 radiance = direct_light(s, lobes, frame[2]);
+    radiance += reflect_environment(lobes, saturate(s.occlusion), nearby_occlusion(s.depth));
 #ifdef TRANSMISSION
     radiance += transmit_scene(lobes, s.position, thickness);
 #endif
@@ -84,19 +100,25 @@ vec3 shade(Surface s, mat3 frame, float depth) {
 
 void main() {
     mat3 frame = surface_frame();
-    Surface s = material_surface(frame);
-    float depth = dot(s.position - view.eye, view.forward);
+    Surface s = finished_surface(frame);
 
 #if defined(DEBUG_VIEW)
-    vec3 radiance = DEBUG_VIEW(s, depth, nearby_occlusion(depth));
+    vec3 radiance = DEBUG_VIEW(s, s.depth, nearby_occlusion(s.depth));
+#elif defined(UNLIT) && defined(CUSTOM)
+    vec3 radiance = (s.base_color.rgb + s.emissive) * lighting.unlit_exposure;
 #elif defined(UNLIT)
     vec3 radiance = s.base_color.rgb * lighting.unlit_exposure;
 #else
-    vec3 radiance = shade(s, frame, depth);
+    vec3 radiance = shade(s, frame);
 #endif
 #ifdef FOG
-    float distance = depth / -dot(s.view, view.forward);
-    radiance = through_fog(radiance, s.position + s.view * distance, -s.view, distance);
+    float distance = s.depth / -dot(s.view, view.forward);
+    vec3 start = s.position + s.view * distance;
+    radiance = through_fog(radiance, start, -s.view, distance);
+#ifdef ADDITIVE
+    // The fog's own light is in the picture already.
+    radiance -= through_fog(vec3(0.0), start, -s.view, distance);
+#endif
 #endif
 
     // Last, because the derivatives above need the pixel's neighbours to be still running.
@@ -108,6 +130,8 @@ void main() {
 #else
     float alpha = 1.0;
 #endif
-    // One NaN would spread over the whole picture through bloom.
-    result = vec4(any(isnan(radiance)) ? vec3(0.0) : clamp(radiance, 0.0, HALF_MAX), 1.0) * alpha;
+    result = vec4(storable(radiance), 1.0) * alpha;
+#ifdef ADDITIVE
+    result.a = 0.0;
+#endif
 }

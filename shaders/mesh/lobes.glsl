@@ -202,18 +202,18 @@ vec3 reflect_environment(Lobes lobes, float baked, float nearby) {
     normal = safe_normalize(mix(on_cylinder, normal, square(square(1.0 - lobes.anisotropy * (1.0 - lobes.roughness)))));
 #endif
     float occlusion = min(baked, nearby);
-    vec3 irradiance = textureLod(diffuse_environment, lobes.normal, 0.0).rgb * lighting.environment_scale;
+    vec3 all_around = textureLod(diffuse_environment, lobes.normal, 0.0).rgb * lighting.environment_scale;
 #ifdef AMBIENT_OCCLUSION
-    irradiance *= min(vec3(baked), with_bounces(nearby, lobes.diffuse));
+    vec3 irradiance = all_around * min(vec3(baked), with_bounces(nearby, lobes.diffuse));
 #else
-    irradiance *= baked;
+    vec3 irradiance = all_around * baked;
 #endif
     vec3 reflection = reflected_environment(lobes.view, normal, lobes.roughness) * lobes.specular_albedo;
     vec3 radiance = irradiance * lobes.diffuse + reflection * specular_occlusion(lobes.nv, occlusion, lobes.roughness);
     radiance *= lobes.base_share;
 #ifdef SHEEN
-    vec3 sheen = reflected_environment(lobes.view, lobes.normal, lobes.sheen_roughness);
-    radiance += sheen * lobes.sheen * lobes.sheen_albedo * occlusion;
+    // Fibres scatter widely however smooth they are, so sheen never mirrors the environment.
+    radiance += all_around * lobes.sheen * lobes.sheen_albedo * occlusion;
 #endif
 #ifdef CLEARCOAT
     vec3 coat = reflected_environment(lobes.view, lobes.coat_normal, lobes.coat_roughness);

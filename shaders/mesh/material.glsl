@@ -37,9 +37,16 @@ layout(set = 1, binding = 0) uniform Material {
 #define PLACED(uv, slot) (uv)
 #endif
 
+// Without anisotropic filtering, the mip that suits a pixel's longer side blurs along its shorter one.
+#ifdef ISOTROPIC_FILTERING
+#define SAMPLE(map, uv) texture(map, uv, -0.5)
+#else
+#define SAMPLE(map, uv) texture(map, uv)
+#endif
+
 #define TEXTURE(name, slot, uv)                                         \
     layout(set = 1, binding = slot) uniform sampler2D name##_texture;   \
-    vec4 name##_texel() { return texture(name##_texture, PLACED(uv, slot)); }
+    vec4 name##_texel() { return SAMPLE(name##_texture, PLACED(uv, slot)); }
 #define NO_TEXTURE(name) vec4 name##_texel() { return vec4(1.0); }
 
 #ifdef BASE_COLOR_UV
@@ -129,7 +136,7 @@ NO_TEXTURE(anisotropy)
 #endif
 
 vec4 material_base_color() {
-#ifdef COLORS
+#ifdef HAS_COLOR
     return material.base_color * base_color_texel() * vertex_color;
 #else
     return material.base_color * base_color_texel();

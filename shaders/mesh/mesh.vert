@@ -2,21 +2,23 @@
 // The vertex stage of every pass that draws meshes. Skins and morphs have been applied before, by deform.comp.
 
 #define VARYING out
+#define VERTEX_STAGE
 #include "varyings.glsl"
+#include "interface.glsl"
 #include "lib/math.glsl"
-#include "lib/view.glsl"
 
 // The matrices are the rows of an affine transform, so points go on their left.
 struct Object {
     mat3x4 placement;
     mat3x4 previous_placement;
+    vec4 instance;
 };
 
 layout(set = 0, binding = 1, std430) readonly buffer Objects { Object objects[]; };
 
 layout(location = 0) in uint object;
 layout(location = 1) in vec3 position;
-#ifdef SHADED
+#if defined(SHADED) || defined(CUSTOM_VERTEX)
 layout(location = 2) in vec2 normal;
 #endif
 #ifdef TANGENTS
@@ -41,16 +43,38 @@ layout(location = 8) in vec2 uv3;
 layout(location = 9) in vec3 previous_position;
 #endif
 
+Vertex mesh_vertex(vec3 from, mat3x4 placement) {
+    Vertex v = Vertex(from, vec3(0.0), vec2(0.0), vec4(1.0), objects[object].instance, mat4(transpose(placement)));
+#if defined(SHADED) || defined(CUSTOM_VERTEX)
+    v.normal = octahedral_decode(normal);
+#endif
+#ifdef UV0
+    v.uv = uv0;
+#endif
+#ifdef COLORS
+    v.color = color;
+#endif
+#ifdef CUSTOM_VERTEX
+    vertex(v);
+#endif
+    return v;
+}
+
 void main() {
     mat3x4 placement = objects[object].placement;
-    vec3 world = vec4(position, 1.0) * placement;
+    Vertex v = mesh_vertex(position, placement);
+    vec3 world = vec4(v.position, 1.0) * placement;
     gl_Position = view.clip_from_world * vec4(world, 1.0);
 
 #ifdef SHADED
     mat3 linear = transpose(mat3(placement));
     float handedness;
     world_position = world;
-    world_normal = safe_normalize(normal_matrix(linear, handedness) * octahedral_decode(normal));
+    world_normal = safe_normalize(normal_matrix(linear, handedness) * v.normal);
+#ifdef CUSTOM
+    local_position = position;
+    instance_value = v.instance;
+#endif
 #endif
 #ifdef TANGENTS
     world_tangent = vec4(safe_normalize(linear * tangent.xyz), tangent.w * handedness);
@@ -58,11 +82,11 @@ void main() {
 #ifdef VOLUME
     object_scale = (length(linear[0]) + length(linear[1]) + length(linear[2])) / 3.0;
 #endif
-#ifdef COLORS
-    vertex_color = color;
+#ifdef HAS_COLOR
+    vertex_color = v.color;
 #endif
-#ifdef UV0
-    vertex_uv0 = uv0;
+#ifdef HAS_UV0
+    vertex_uv0 = v.uv;
 #endif
 #ifdef UV1
     vertex_uv1 = uv1;
@@ -74,7 +98,9 @@ void main() {
     vertex_uv3 = uv3;
 #endif
 #ifdef MOTION
-    vec3 previous_world = vec4(previous_position, 1.0) * objects[object].previous_placement;
+    time = view.previous_time;
+    placement = objects[object].previous_placement;
+    vec3 previous_world = vec4(mesh_vertex(previous_position, placement).position, 1.0) * placement;
     previous_clip = view.previous_clip_from_world * vec4(previous_world, 1.0);
 #endif
 #ifdef POINTS

@@ -1,23 +1,8 @@
 // From a mesh's vertices and material to the description of one point of its surface.
 
+#include "interface.glsl"
 #include "lib/brdf.glsl"
-#include "lib/view.glsl"
 #include "material.glsl"
-
-struct Surface {
-    vec4 base_color;
-    float metallic;
-    float roughness;
-    float occlusion;
-    vec3 normal;
-    vec3 emissive;
-    vec3 position;
-    // Toward the eye.
-    vec3 view;
-    vec2 uv;
-    vec2 uv1;
-    vec4 color;
-};
 
 // The tangent, bitangent and normal of the side that is seen.
 mat3 surface_frame() {
@@ -50,6 +35,7 @@ Surface material_surface(mat3 frame) {
     Surface s;
     s.position = world_position;
     s.view = toward_eye(world_position);
+    s.depth = dot(world_position - view.eye, view.forward);
     s.base_color = material_base_color();
     s.emissive = material.emissive * emissive_texel().rgb;
     s.occlusion = mix(1.0, occlusion_texel().r, material.occlusion_strength);
@@ -66,7 +52,7 @@ Surface material_surface(mat3 frame) {
 #else
     s.normal = frame[2];
 #endif
-#ifdef UV0
+#ifdef HAS_UV0
     s.uv = vertex_uv0;
 #else
     s.uv = vec2(0.0);
@@ -76,10 +62,29 @@ Surface material_surface(mat3 frame) {
 #else
     s.uv1 = vec2(0.0);
 #endif
-#ifdef COLORS
+#ifdef HAS_COLOR
     s.color = vertex_color;
 #else
     s.color = vec4(1.0);
+#endif
+    return s;
+}
+
+Surface finished_surface(mat3 frame) {
+    Surface s = material_surface(frame);
+#ifdef CUSTOM
+    s.instance = instance_value;
+    s.local_position = local_position;
+    s.tangent = frame[0];
+    s.bitangent = frame[1];
+    s.screen_uv = gl_FragCoord.xy / view.size;
+    Surface given = s;
+    surface(s);
+    s.normal = safe_normalize(s.normal);
+    // Where the point is was settled by the rasteriser.
+    s.position = given.position;
+    s.view = given.view;
+    s.depth = given.depth;
 #endif
     return s;
 }

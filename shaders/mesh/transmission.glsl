@@ -1,7 +1,5 @@
 // What is seen through glass: the picture of the opaque things, bent, blurred and tinted.
 
-layout(set = 0, binding = 12) uniform sampler2D opaque_color;
-
 vec3 refracted(Lobes lobes, vec3 position, float ior, float thickness) {
     vec3 direction = refract(-lobes.view, lobes.normal, 1.0 / ior);
     vec4 clip = view.clip_from_world * vec4(position + direction * thickness, 1.0);

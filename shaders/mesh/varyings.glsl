@@ -1,5 +1,13 @@
 // What the vertex stage hands to the fragment stage. VARYING is `out` in one and `in` in the other.
 
+// A vertex hook can give colours and coordinates to a mesh that has none.
+#if defined(COLORS) || defined(CUSTOM_VERTEX)
+#define HAS_COLOR
+#endif
+#if defined(UV0) || defined(CUSTOM_VERTEX)
+#define HAS_UV0
+#endif
+
 #ifdef SHADED
 layout(location = 0) VARYING vec3 world_position;
 layout(location = 1) VARYING vec3 world_normal;
@@ -7,10 +15,10 @@ layout(location = 1) VARYING vec3 world_normal;
 #ifdef TANGENTS
 layout(location = 2) VARYING vec4 world_tangent;
 #endif
-#ifdef COLORS
+#ifdef HAS_COLOR
 layout(location = 3) VARYING vec4 vertex_color;
 #endif
-#ifdef UV0
+#ifdef HAS_UV0
 layout(location = 4) VARYING vec2 vertex_uv0;
 #endif
 #ifdef UV1
@@ -27,4 +35,8 @@ layout(location = 8) flat VARYING float object_scale;
 #endif
 #ifdef MOTION
 layout(location = 9) VARYING vec4 previous_clip;
+#endif
+#if defined(CUSTOM) && defined(SHADED)
+layout(location = 10) VARYING vec3 local_position;
+layout(location = 11) flat VARYING vec4 instance_value;
 #endif

@@ -3,17 +3,19 @@
 use std::ops::Range;
 
 use vulkiln_device::{Cull, FrontFace, IndexFormat, Pipeline, RenderPass};
+use vulkiln_live::{LivePipeline, Pipelines};
 
 use crate::context::Context;
 use crate::resident::{Batch, Resident};
-use crate::variants::{MaterialFeatures, MeshPass, Variants};
+use crate::style::{MaterialFeatures, MeshPass};
+use crate::variants::Variants;
 use crate::view::View;
 
 /// What one pass draws. Its vectors are kept from frame to frame.
 #[derive(Default)]
 pub(crate) struct Draws {
-    /// For each of the scene's surfaces, its pipeline if it is in the pass and built.
-    pipelines: Vec<Option<Pipeline>>,
+    /// For each of the scene's styles, its pipeline if it is in the pass and built.
+    pipelines: Vec<Option<(LivePipeline, Pipeline)>>,
     pass: Option<MeshPass>,
     /// The object of each instance.
     objects: Vec<u32>,
@@ -39,14 +41,13 @@ impl Draws {
     ) -> bool {
         let mut changed = false;
         self.pass = Some(pass);
-        self.pipelines.resize(scene.surfaces.len(), None);
-        for (slot, &surface) in self.pipelines.iter_mut().zip(&scene.surfaces) {
-            let wanted = surface.is_in(pass);
-            let pipeline = if wanted { variants.get(context.pipelines, surface, pass) } else { None };
-            context.complete &= pipeline.is_some() == wanted;
-            if slot.as_ref() != pipeline {
-                (*slot, changed) = (pipeline.cloned(), true);
-            }
+        self.pipelines.resize(scene.styles.len(), None);
+        for (slot, shown) in self.pipelines.iter_mut().zip(&scene.shown) {
+            let live = variants.get(context.pipelines, shown.key, pass);
+            context.complete &= live.is_none_or(|live| context.pipelines.is_built(live));
+            let built = live.and_then(|live| Some((live, context.pipelines.get(live)?)));
+            changed |= slot.as_ref().map(|(_, pipeline)| pipeline) != built.map(|(_, pipeline)| pipeline);
+            *slot = built.map(|(live, pipeline)| (live.clone(), pipeline.clone()));
         }
         changed
     }
@@ -57,11 +58,12 @@ impl Draws {
         self.draws.clear();
         for &index in &scene.order {
             let batch = &scene.batches[index];
-            if self.pipelines[batch.surface].is_none() {
+            if self.pipelines[batch.style].is_none() {
                 continue;
             }
-            let visible = batch.objects.clone().filter(|&object| view.may_see(scene.objects.bounds(object)));
-            if self.pass != Some(MeshPass::Shadow) && !scene.surfaces[batch.surface].is_opaque() {
+            let visible =
+                batch.objects.clone().filter(|&object| !batch.is_culled || view.may_see(scene.objects.bounds(object)));
+            if self.pass != Some(MeshPass::Shadow) && !scene.shown[batch.style].style.is_opaque() {
                 let depth = |object| view.depth_of(scene.objects.bounds(object).center());
                 self.see_through.extend(visible.map(|object| (depth(object), index, object)));
                 continue;
@@ -96,11 +98,12 @@ impl Draws {
         }
     }
 
-    /// Appends what is see-through, and returns the draws that come before it, before the first glass, and after.
+    /// Appends what is see-through, and returns the draws that come before it, before the first that looks behind
+    /// itself, and after.
     pub fn add_see_through(&mut self, scene: &Resident) -> [Range<usize>; 3] {
         let (opaque, mut first_glass) = (self.draws.len(), None);
         for (_, batch, object) in self.see_through.drain(..) {
-            if scene.surfaces[scene.batches[batch].surface].features.contains(MaterialFeatures::TRANSMISSION) {
+            if scene.shown[scene.batches[batch].style].style.looks_behind() {
                 first_glass.get_or_insert(self.draws.len());
             }
             let instance = self.objects.len() as u32;
@@ -115,11 +118,23 @@ impl Draws {
         [0..opaque, opaque..first_glass, first_glass..self.draws.len()]
     }
 
-    pub fn record_all(&self, pass: &mut RenderPass<'_>, scene: &Resident, view: &View) {
-        self.record(pass, scene, view, 0..self.draws.len());
+    /// All that the materials of some draws use.
+    pub fn features(&self, scene: &Resident, range: Range<usize>) -> MaterialFeatures {
+        self.draws[range].iter().map(|draw| scene.shown[scene.batches[draw.batch].style].style.features).collect()
     }
 
-    pub fn record(&self, pass: &mut RenderPass<'_>, scene: &Resident, view: &View, range: Range<usize>) {
+    pub fn record_all(&self, pass: &mut RenderPass<'_>, pipelines: &Pipelines, scene: &Resident, view: &View) {
+        self.record(pass, pipelines, scene, view, 0..self.draws.len());
+    }
+
+    pub fn record(
+        &self,
+        pass: &mut RenderPass<'_>,
+        pipelines: &Pipelines,
+        scene: &Resident,
+        view: &View,
+        range: Range<usize>,
+    ) {
         let (Some(objects), false) = (scene.objects.buffer(), range.is_empty()) else { return };
         // If this fails, the pass reports it.
         let Ok(instances) = pass.transient(&self.objects[..]) else { return };
@@ -129,23 +144,28 @@ impl Draws {
         let mut bound: Option<&Batch> = None;
         for draw in &self.draws[range] {
             let batch = &scene.batches[draw.batch];
-            let Some(pipeline) = &self.pipelines[batch.surface] else { continue };
-            if bound.is_none_or(|bound| bound.surface != batch.surface) {
+            let (Some((live, pipeline)), Some(material)) = (&self.pipelines[batch.style], &batch.material) else {
+                continue;
+            };
+            let new_style = bound.is_none_or(|bound| bound.style != batch.style);
+            let new_material =
+                bound.and_then(|bound| bound.material.as_ref()).is_none_or(|bound| bound.bindings != material.bindings);
+            if scene.shown[batch.style].key.program.is_some() && (new_style || new_material) {
+                material.values.bind(pass, pipelines, live);
+            } else if new_style {
                 pass.set_pipeline(pipeline);
             }
-            self.bind_batch(pass, batch, bound.replace(batch));
+            pass.bind(1, material.bindings);
+            self.bind_mesh(pass, batch, bound.replace(batch));
             pass.set_front_face(if draw.mirrored { FrontFace::Clockwise } else { FrontFace::CounterClockwise });
-            for &cull in self.sides(scene.surfaces[batch.surface].features) {
+            for &cull in self.sides(scene.shown[batch.style].style.features) {
                 pass.set_cull(cull);
                 pass.draw_indexed(batch.mesh.indices.clone(), batch.vertices().base, draw.instances.clone());
             }
         }
     }
 
-    fn bind_batch(&self, pass: &mut RenderPass<'_>, batch: &Batch, bound: Option<&Batch>) {
-        if let Some(material) = batch.material.filter(|_| bound.is_none_or(|bound| bound.material != batch.material)) {
-            pass.bind(1, material);
-        }
+    fn bind_mesh(&self, pass: &mut RenderPass<'_>, batch: &Batch, bound: Option<&Batch>) {
         if bound.is_none_or(|bound| bound.mesh.buffer != batch.mesh.buffer) {
             pass.set_index_buffer(batch.mesh.buffer, IndexFormat::U32);
         }

@@ -20,6 +20,7 @@
 
 mod color_table;
 mod context;
+mod custom;
 mod draws;
 mod exposure;
 mod passes;
@@ -28,6 +29,7 @@ mod renderer;
 mod resident;
 mod settings;
 mod showcase;
+mod style;
 mod target_viewer;
 mod toy;
 mod ui;

@@ -6,19 +6,21 @@ use vulkiln_device::{Device, Format, Result, Texture, TextureDescription, Textur
 use vulkiln_live::{BuildError, Pipelines};
 use vulkiln_scene::{Camera, Environment, LightKind, Scene};
 
-use crate::context::{Context, DEPTH, HDR, Named, Pool};
+use crate::context::{Context, DEPTH, HDR, Named, Pool, Target};
 use crate::exposure::Meter;
 use crate::passes::deform::Deform;
 use crate::passes::depth::{DepthBuffers, DepthPass};
 use crate::passes::display::Display;
+use crate::passes::effects::Effects;
 use crate::passes::environment::EnvironmentPass;
-use crate::passes::forward::{self, Background, Forward, Resolve};
+use crate::passes::forward::{self, Background, Forward, Resolve, Shaded};
 use crate::passes::lights::{Lights, Sun};
 use crate::passes::occlusion;
 use crate::passes::shadows::{Casters, Shadows};
 use crate::passes::temporal::Temporal;
 use crate::resident::Resident;
-use crate::variants::{FrameFeatures, Look, MeshPass, Variants};
+use crate::style::{FrameFeatures, Look, MeshPass};
+use crate::variants::Variants;
 use crate::view::View;
 use crate::{AntiAliasing, DebugView, Settings};
 
@@ -28,6 +30,7 @@ use crate::{AntiAliasing, DebugView, Settings};
 pub struct Renderer {
     pool: Pool,
     frame: Frame,
+    variants: Variants,
     ready: bool,
     settled: bool,
 }
@@ -36,7 +39,6 @@ pub struct Renderer {
 #[derive(Default)]
 struct Frame {
     resident: Resident,
-    variants: Variants,
     /// What the last frame was shaded with, which serves while the pipelines of a new look are building.
     look: Option<Look>,
     meter: Meter,
@@ -47,7 +49,9 @@ struct Frame {
     depth: DepthPass,
     forward: Forward,
     temporal: Temporal,
+    effects: Effects,
     display: Display,
+    previous_time: Option<f32>,
 }
 
 /// Why a picture could not be taken.
@@ -69,7 +73,13 @@ impl Renderer {
             return Err(vulkiln_device::Error::Unsupported(format!("this GPU cannot render to {format:?}")));
         }
         crate::program::install(pipelines);
-        Ok(Self { pool: Pool::default(), frame: Frame::default(), ready: false, settled: false })
+        Ok(Self {
+            pool: Pool::default(),
+            frame: Frame::default(),
+            variants: Variants::new(device),
+            ready: false,
+            settled: false,
+        })
     }
 
     /// Where filtered environments are kept between runs. With none, the default, each run filters them again.
@@ -91,9 +101,10 @@ impl Renderer {
         let info = device.texture_info(target)?;
         pipelines.prepare(device)?;
         let mut context = Context::new(device, pipelines, &mut self.pool)?;
-        let radiance =
-            self.frame.shade(&mut context, scene, View::new(*camera, [info.width, info.height]), settings)?;
-        self.frame.display.run(&mut context, settings, radiance, target)?;
+        let previous_time = self.frame.previous_time.replace(settings.time).unwrap_or(settings.time);
+        let mut view = View::new(*camera, [info.width, info.height]).at(settings.time, previous_time);
+        let shaded = self.frame.shade(&mut context, &mut self.variants, scene, &mut view, settings)?;
+        self.frame.display.run(&mut context, settings, &self.frame.effects, &view, shaded, target)?;
         self.ready = context.complete;
         let temporal = settings.anti_aliasing == AntiAliasing::Temporal;
         if !self.ready || !temporal {
@@ -102,6 +113,24 @@ impl Renderer {
         self.settled = self.ready && (!temporal || self.frame.temporal.has_converged());
         self.pool.drop_unused(device);
         Ok(())
+    }
+
+    /// Uploads a scene and starts every build that drawing it into a target of `format` takes, with nothing shown.
+    /// Call it in each frame of a loading screen until it returns true. From then on no frame builds a pipeline, wherever
+    /// the camera goes, until the settings, the materials or the kinds of light change.
+    pub fn prepare(
+        &mut self,
+        device: &mut Device,
+        pipelines: &mut Pipelines,
+        scene: &Scene,
+        settings: &Settings,
+        format: Format,
+    ) -> Result<bool> {
+        // Some drivers finish compiling a pipeline at its first draw, so a small frame is really drawn.
+        let target =
+            Context::new(device, pipelines, &mut self.pool)?.target(Target::new("rehearsal", format, [32; 2]))?;
+        self.draw(device, pipelines, scene, &scene.default_camera(1.0), settings, target)?;
+        Ok(self.ready)
     }
 
     /// The targets that the last frame drew on its way to the picture, by name. Each lasts until the next frame. See
@@ -164,30 +193,31 @@ impl Frame {
     fn shade(
         &mut self,
         context: &mut Context,
+        variants: &mut Variants,
         scene: &Scene,
-        mut view: View,
+        view: &mut View,
         settings: &Settings,
-    ) -> Result<Option<Texture>> {
+    ) -> Result<Option<Shaded>> {
         let sun = Sun::of(scene);
-        let look = self.update_scene(context, scene, wanted_look(context.device, scene, &sun, settings))?;
+        let look = self.update_scene(context, variants, scene, &sun, settings)?;
+        let keep_depth = self.effects.update(context, &settings.effects, settings.transparent);
         self.deform.run(context, scene, &mut self.resident)?;
         let environment = self.environment.run(context, scene, &sun)?;
         let exposure =
             self.meter.expose(settings.exposure, scene, &sun, environment.map_or(0.0, |(maps, _)| maps.white));
 
-        self.lights.gather(scene, &sun, &view, exposure.lit);
-        self.lights.cluster(&view, self.resident.objects.all_bounds());
-        let casters = Casters { scene: &self.resident, sun: &sun, view: &view, settings };
-        let shadows = self.shadows.run(context, &mut self.variants, &casters, &mut self.lights)?;
+        self.lights.gather(scene, &sun, view, exposure.lit);
+        self.lights.cluster(view, self.resident.objects.all_bounds());
+        let casters = Casters { scene: &self.resident, sun: &sun, view, settings };
+        let shadows = self.shadows.run(context, variants, &casters, &mut self.lights)?;
 
         let temporal = settings.anti_aliasing == AntiAliasing::Temporal;
         if temporal {
-            self.temporal.jitter(&mut view);
+            self.temporal.jitter(view);
         }
         let early = temporal || settings.ambient_occlusion;
-        let early =
-            early.then(|| self.depth.run(context, &mut self.variants, &self.resident, &view, temporal)).transpose()?;
-        let occlusion = ambient_occlusion(context, &view, early.filter(|_| settings.ambient_occlusion), look)?;
+        let early = early.then(|| self.depth.run(context, variants, &self.resident, view, temporal)).transpose()?;
+        let occlusion = ambient_occlusion(context, view, early.filter(|_| settings.ambient_occlusion), look)?;
 
         let Some((maps, environment)) = environment else { return Ok(None) };
         let lights = self.lights.upload(context.device, &sun, scene.fog, &maps, exposure)?;
@@ -198,29 +228,46 @@ impl Frame {
             _ => Background::Panorama,
         };
         let resources = &[&environment[..], &lights, &shadows, occlusion.as_slice()];
-        let inputs = forward::Inputs { scene: &self.resident, view: &view, look, background, resources };
-        match (self.forward.run(context, &mut self.variants, &inputs)?, early) {
-            (Some(radiance), Some(DepthBuffers { depth, motion: Some(motion) })) => {
-                self.temporal.run(context, &view, radiance, [depth, motion]).map(Some)
-            }
-            (radiance, _) => Ok(radiance),
+        let inputs = forward::Inputs { scene: &self.resident, view, look, background, resources, keep_depth };
+        let Some(mut shaded) = self.forward.run(context, variants, &inputs)? else { return Ok(None) };
+        if let Some(DepthBuffers { depth, motion: Some(motion) }) = early {
+            shaded.radiance = self.temporal.run(context, view, shaded.radiance, [depth, motion])?;
         }
+        Ok(Some(shaded))
     }
 
     /// Uploads what has changed, and returns the look that can be drawn now.
-    fn update_scene(&mut self, context: &mut Context, scene: &Scene, wanted: Look) -> Result<Look> {
-        let (variants, pipelines) = (&mut self.variants, &mut *context.pipelines);
-        let shown = MeshPass::Forward(self.look.unwrap_or(wanted));
-        let current =
-            self.resident.update(context.device, scene, |surfaces| variants.are_built(pipelines, surfaces, shown))?;
-        let built = variants.are_built(pipelines, &self.resident.surfaces, MeshPass::Forward(wanted));
-        let has_shown = self.look.is_some_and(|_| variants.were_built(pipelines, &self.resident.surfaces, shown));
+    fn update_scene(
+        &mut self,
+        context: &mut Context,
+        variants: &mut Variants,
+        scene: &Scene,
+        sun: &Sun,
+        settings: &Settings,
+    ) -> Result<Look> {
+        let wanted = wanted_look(context.device, scene, sun, settings);
+        let shown = self.look.unwrap_or(wanted);
+        let current = self.resident.update(context, variants, scene, &mesh_passes(shown, settings), settings.time)?;
+        let built = variants.are_built(context.pipelines, &self.resident.styles, &mesh_passes(wanted, settings));
+        let was_built = |style| variants.was_built(context.pipelines, style, MeshPass::Forward(shown));
+        let has_shown = self.look.is_some() && self.resident.shown.iter().map(|shown| shown.key).all(was_built);
         context.complete &= current && built;
         if (Resolve::new(context, wanted.samples).is_some() && built) || !has_shown {
             self.look = Some(wanted);
         }
         Ok(self.look.unwrap_or(wanted))
     }
+}
+
+/// The forward pass, and the others that draw meshes or will when a light comes into view.
+fn mesh_passes(look: Look, settings: &Settings) -> [Option<MeshPass>; 3] {
+    let motion = settings.anti_aliasing == AntiAliasing::Temporal;
+    let shadows = look.features.intersects(FrameFeatures::SUN_SHADOWS | FrameFeatures::LOCAL_SHADOWS);
+    [
+        Some(MeshPass::Forward(look)),
+        shadows.then_some(MeshPass::Shadow),
+        (motion || settings.ambient_occlusion).then_some(MeshPass::Depth { motion }),
+    ]
 }
 
 /// It depends on which lights the scene has and not on which are in view, so that no pipeline is built during play.

@@ -21,6 +21,8 @@ shader_struct! {
         half_extent: Vec2,
         size: Vec2,
         jitter: Vec2,
+        time: f32,
+        previous_time: f32,
     }
 }
 
@@ -52,8 +54,16 @@ impl View {
             half_extent: camera.projection.half_extent(pixels.x / pixels.y, 1.0),
             size: pixels,
             jitter: Vec2::ZERO,
+            time: 0.0,
+            previous_time: 0.0,
         };
         Self { camera, size, block, planes: [w + x, w - x, w + y, w - y, z, w - z] }
+    }
+
+    /// With the time of this frame and of the last.
+    pub fn at(mut self, time: f32, previous_time: f32) -> Self {
+        (self.block.time, self.block.previous_time) = (time, previous_time);
+        self
     }
 
     /// Shifts the picture by part of a pixel, and says where the last frame's camera was.

@@ -7,7 +7,7 @@ use vulkiln_scene::{Geometry, NodeId, Revision, Scene};
 
 use crate::SHADERS;
 use crate::context::Context;
-use crate::resident::{Attributes, Resident, Vertices, pack_vertices, rows};
+use crate::resident::{Attributes, Resident, Vertices, pack_vertices, rows, skinned_space};
 
 shader_struct! {
     /// See `mesh/deform.comp`.
@@ -138,7 +138,10 @@ impl Deform {
         self.joints.clear();
         let mut mesh = Mesh { morph_count: self.morphs.len() as u32, ..deformed.mesh };
         match scene.skin_of(deformed.node, geometry) {
-            Some(skin) => self.joints.extend(scene.joint_matrices(skin).map(rows)),
+            Some(skin) => {
+                let from_world = skinned_space(scene, deformed.node).inverse();
+                self.joints.extend(scene.joint_matrices(skin).map(|joint| rows(from_world * joint)));
+            }
             None => mesh.influences_per_vertex = 0,
         }
         // A buffer cannot be empty, and a skin made in code may have too few joints.

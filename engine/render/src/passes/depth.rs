@@ -5,7 +5,8 @@ use vulkiln_device::{ColorTarget, DepthTarget, RenderTargets, Result, Texture};
 use crate::context::{Context, DEPTH, Target};
 use crate::draws::Draws;
 use crate::resident::Resident;
-use crate::variants::{MOTION, MeshPass, Variants};
+use crate::style::{MOTION, MeshPass};
+use crate::variants::Variants;
 use crate::view::View;
 
 #[derive(Default)]
@@ -36,7 +37,7 @@ impl DepthPass {
         if let Some(motion) = motion {
             targets = targets.color(ColorTarget::clear(motion, [0.0; 4]));
         }
-        context.device.render_pass(&targets, |pass| self.draws.record_all(pass, scene, view))?;
+        context.device.render_pass(&targets, |pass| self.draws.record_all(pass, context.pipelines, scene, view))?;
         Ok(DepthBuffers { depth, motion })
     }
 }

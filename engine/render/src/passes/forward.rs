@@ -1,12 +1,13 @@
 //! Shading: the opaque things, the background, and then what is see-through from back to front.
 
-use vulkiln_device::{ColorTarget, DepthTarget, Pipeline, RenderPass, RenderTargets, Result, Texture};
+use vulkiln_device::{ColorTarget, DepthTarget, Pipeline, RenderPass, RenderTargets, Result, Texture, TextureView};
 
 use crate::DebugView;
 use crate::context::{Context, DEPTH, Effect, HDR, Named, Target};
 use crate::draws::Draws;
 use crate::resident::Resident;
-use crate::variants::{FrameFeatures, Look, MeshPass, Variants};
+use crate::style::{FrameFeatures, Look, MaterialFeatures, MeshPass};
+use crate::variants::Variants;
 use crate::view::View;
 
 #[derive(Default)]
@@ -22,6 +23,16 @@ pub(crate) struct Inputs<'a> {
     pub background: Background,
     /// The lights, shadows, environment and occlusion, by their names in the shaders.
     pub resources: &'a [&'a [Named]],
+    /// Whether a later pass reads the depth of the opaque things.
+    pub keep_depth: bool,
+}
+
+/// What this pass hands to the later ones. Both have one sample.
+#[derive(Clone, Copy)]
+pub(crate) struct Shaded {
+    /// With premultiplied alpha.
+    pub radiance: Texture,
+    pub opaque_depth: Option<Texture>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,8 +51,7 @@ impl Inputs<'_> {
 }
 
 impl Forward {
-    /// Returns the picture, with one sample and premultiplied alpha.
-    pub fn run(&mut self, context: &mut Context, variants: &mut Variants, inputs: &Inputs) -> Result<Option<Texture>> {
+    pub fn run(&mut self, context: &mut Context, variants: &mut Variants, inputs: &Inputs) -> Result<Option<Shaded>> {
         let &Inputs { scene, view, look, background, .. } = inputs;
         self.draws.set_pass(context, variants, scene, MeshPass::Forward(look));
         self.draws.gather(scene, view);
@@ -51,14 +61,18 @@ impl Forward {
 
         let color = context.target(Target { samples: look.samples, ..Target::new("radiance", HDR, view.size) })?;
         let depth = context.target(Target { samples: look.samples, ..Target::new("depth", DEPTH, view.size) })?;
+        let in_front = self.draws.features(scene, from_glass.clone());
+        let copies_depth = inputs.keep_depth || in_front.contains(MaterialFeatures::READS_SCENE);
+        let opaque_depth =
+            copies_depth.then(|| context.target(Target::new("opaque depth", DEPTH, view.size))).transpose()?;
         let alpha = f32::from(background != Background::Transparent || look.debug_view == DebugView::Overdraw);
         let cleared = DepthTarget::clear(depth, 0.0);
         let targets = RenderTargets::new("forward")
             .color(ColorTarget::clear(color, [0.0, 0.0, 0.0, alpha]))
-            .depth(if from_glass.is_empty() { cleared.discard() } else { cleared });
+            .depth(opaque_depth.filter(|_| look.samples > 1).map_or(cleared, |copy| cleared.resolve(copy)));
         context.device.render_pass(&targets, |pass| {
             inputs.bind(pass);
-            self.draws.record(pass, scene, view, opaque);
+            self.draws.record(pass, context.pipelines, scene, view, opaque);
             if let Some(sky) = &sky {
                 pass.set_pipeline(sky);
                 pass.set_data("view", &view.block);
@@ -67,31 +81,51 @@ impl Forward {
                 }
                 pass.draw(0..3, 0..1);
             }
-            self.draws.record(pass, scene, view, behind_glass);
+            self.draws.record(pass, context.pipelines, scene, view, behind_glass);
         })?;
+        if let Some(copy) = opaque_depth.filter(|_| look.samples == 1) {
+            context.device.copy_texture(depth, copy)?;
+        }
 
         if !from_glass.is_empty() {
-            let mips = view.size[0].max(view.size[1]).ilog2() + 1;
-            let behind = context.target(Target { mips, ..Target::new("behind glass", HDR, view.size) })?;
-            resolve.run(context, color, behind)?;
-            context.device.generate_mips(behind)?;
-            let targets =
-                RenderTargets::new("glass").color(ColorTarget::keep(color)).depth(DepthTarget::keep(depth).discard());
-            let behind = behind.sampled(context.linear);
+            let blurred = in_front.contains(MaterialFeatures::TRANSMISSION);
+            let behind = picture_behind(context, &resolve, color, view.size, blurred)?.sampled(context.linear);
+            let targets = RenderTargets::new("glass").color(ColorTarget::keep(color)).depth(DepthTarget::keep(depth));
             context.device.render_pass(&targets, |pass| {
                 inputs.bind(pass);
                 pass.set("opaque_color", behind);
-                self.draws.record(pass, scene, view, from_glass);
+                if let Some(copy) = opaque_depth {
+                    pass.set("opaque_depth", copy.sampled(context.nearest));
+                }
+                self.draws.record(pass, context.pipelines, scene, view, from_glass);
             })?;
         }
 
         if look.samples == 1 {
-            return Ok(Some(color));
+            return Ok(Some(Shaded { radiance: color, opaque_depth }));
         }
-        let resolved = context.target(Target::new("resolved radiance", HDR, view.size))?;
-        resolve.run(context, color, resolved)?;
-        Ok(Some(resolved))
+        let radiance = context.target(Target::new("resolved radiance", HDR, view.size))?;
+        resolve.run(context, color, radiance)?;
+        Ok(Some(Shaded { radiance, opaque_depth }))
     }
+}
+
+/// A copy of what has been drawn so far. Only rough glass reads the mips.
+fn picture_behind(
+    context: &mut Context,
+    resolve: &Resolve,
+    color: Texture,
+    size: [u32; 2],
+    blurred: bool,
+) -> Result<TextureView> {
+    let mips = size[0].max(size[1]).ilog2() + 1;
+    let behind = context.target(Target { mips, ..Target::new("behind glass", HDR, size) })?;
+    resolve.run(context, color, behind)?;
+    if !blurred {
+        return Ok(behind.mip(0));
+    }
+    context.device.generate_mips(behind)?;
+    Ok(behind.into())
 }
 
 fn background_effect(inputs: &Inputs) -> Option<Effect> {

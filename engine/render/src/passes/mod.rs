@@ -16,6 +16,8 @@ pub mod forward;
 
 pub mod temporal;
 
+pub mod effects;
+
 pub mod bloom;
 
 pub mod display;

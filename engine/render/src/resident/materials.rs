@@ -8,6 +8,7 @@ use vulkiln_scene::{AlphaMode, Material, MaterialId, TextureSlot};
 
 use super::Cache;
 use super::textures::Textures;
+use crate::custom::Values;
 
 /// Each slot and its name in `mesh/material.glsl`, in the order of their bindings.
 pub(crate) const SLOTS: [(TextureSlot, &str); 17] = [
@@ -74,20 +75,30 @@ struct Stored {
     written: Option<Material>,
     /// With the textures that it names.
     bindings: Option<(Bindings, Vec<NamedTexture>)>,
+    values: Values,
+}
+
+/// What a draw needs of its material.
+pub(crate) struct BoundMaterial {
+    pub bindings: Bindings,
+    /// For the uniforms of its surface.
+    pub values: Values,
+    pub vertex_reach: Option<f32>,
 }
 
 type NamedTexture = (&'static str, (Texture, Sampler));
 
 impl Materials {
-    pub fn get(&mut self, device: &mut Device, id: MaterialId, material: &Material) -> Result<Bindings> {
+    pub fn get(&mut self, device: &mut Device, id: MaterialId, material: &Material) -> Result<BoundMaterial> {
         let stored = self.stored.get(id, || {
             let block =
                 device.create_buffer(&BufferDescription::of::<MaterialBlock>("material", BufferUsage::UNIFORM))?;
-            Ok(Stored { block, written: None, bindings: None })
+            Ok(Stored { block, written: None, bindings: None, values: Values::default() })
         })?;
         if stored.written.as_ref() != Some(material) {
             device.write_buffer(stored.block, 0, &MaterialBlock::new(material))?;
             stored.written = Some(material.clone());
+            stored.values = material.surface.as_ref().map(Values::new).unwrap_or_default();
         }
         let filled = SLOTS.iter().filter_map(|&(slot, name)| Some((slot, name, material.texture(slot)?)));
         let textures =
@@ -103,7 +114,7 @@ impl Materials {
             let named: Vec<_> = named.chain([("material".to_owned(), stored.block.into())]).collect();
             (device.create_bindings(&material.name, named.iter().map(|(name, it)| (name.as_str(), *it))), textures)
         });
-        Ok(*bindings)
+        Ok(BoundMaterial { bindings: *bindings, values: stored.values.clone(), vertex_reach: material.vertex_reach })
     }
 
     pub fn drop_unused(&mut self, device: &mut Device) {

@@ -9,32 +9,46 @@ mod vertices;
 use std::ops::Range;
 use std::sync::Arc;
 
-use vulkiln_device::{Bindings, Buffer, Device, Result};
+use vulkiln_device::{Buffer, Device, Result};
 use vulkiln_scene::{NodeId, Primitive, Revisions, Scene};
 
-use self::materials::Materials;
 pub(crate) use self::materials::SLOTS;
+use self::materials::{BoundMaterial, Materials};
 use self::meshes::{Mesh, Meshes};
-use self::objects::Objects;
-pub(crate) use self::objects::rows;
-pub(crate) use self::textures::{shrink, shrink_factor, shrink_sources};
+use self::objects::{Objects, Reach};
+pub(crate) use self::objects::{rows, skinned_space};
+pub(crate) use self::textures::{filters_anisotropically, shrink, shrink_factor, shrink_sources};
 pub(crate) use self::vertices::{Attributes, pack_vertices};
+use crate::context::Context;
 use crate::passes::deform::Deformed;
-use crate::variants::Surface;
+use crate::style::{MaterialFeatures, MeshPass, Style};
+use crate::variants::Variants;
 
 #[derive(Default)]
 pub(crate) struct Resident {
     pub batches: Vec<Batch>,
     /// The batches, in the order that changes the least state between draws.
     pub order: Vec<usize>,
-    /// The distinct surfaces of the batches.
-    pub surfaces: Vec<Surface>,
+    /// The distinct styles of the batches.
+    pub styles: Vec<Style>,
+    /// How each of them is drawn in this frame.
+    pub shown: Vec<Shown>,
     pub objects: Objects,
     /// Goes up whenever something would be drawn differently.
     pub generation: u64,
     meshes: Meshes,
     materials: Materials,
     seen: Revisions,
+    /// All that the shapes which users' surfaces make depend on: the sum of their versions, and the time.
+    shaped_by: (u64, Option<f32>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Shown {
+    /// What to ask [`Variants`] for.
+    pub key: Style,
+    /// The same, with the modes and hooks that its surface has at present.
+    pub style: Style,
 }
 
 /// Objects that share a geometry and a material, and so can be one instanced draw.
@@ -44,9 +58,10 @@ pub(crate) struct Batch {
     /// A skinned or morphed node has vertices, and so a batch, of its own.
     pub deformed: Option<Deformed>,
     pub objects: Range<u32>,
-    /// An index into [`Resident::surfaces`].
-    pub surface: usize,
-    pub material: Option<Bindings>,
+    /// An index into [`Resident::styles`].
+    pub style: usize,
+    pub material: Option<BoundMaterial>,
+    pub is_culled: bool,
 }
 
 /// Where a batch's vertices are in this frame, and were in the last.
@@ -66,36 +81,88 @@ impl Batch {
 }
 
 impl Resident {
-    /// Catches up with the scene. An edit to a material waits until `are_built` says that it can be drawn, so that
-    /// nothing vanishes meanwhile. Returns whether no edit is waiting.
+    /// Catches up with the scene. An edit to a material waits until it can be drawn in all `passes`, of which the first
+    /// is the forward pass, so that nothing vanishes meanwhile. Returns whether nothing is waiting or standing in.
     pub fn update(
         &mut self,
-        device: &mut Device,
+        context: &mut Context,
+        variants: &mut Variants,
         scene: &Scene,
-        are_built: impl FnOnce(&[Surface]) -> bool,
+        passes: &[Option<MeshPass>],
+        time: f32,
     ) -> Result<bool> {
         let now = scene.revisions();
         let rebuilt = now.structure != self.seen.structure;
         if rebuilt {
             // Should this fail half way, the next frame starts again.
             self.seen = Revisions::default();
-            self.rebuild(device, scene)?;
+            self.rebuild(context.device, scene)?;
         }
         if rebuilt || now.materials != self.seen.materials {
-            let surface = |Batch { primitive, .. }: &Batch| {
-                Surface::new(&primitive.geometry, scene.material(scene.material_of(primitive)))
+            let style = |Batch { primitive, .. }: &Batch| {
+                let material = scene.material(scene.material_of(primitive));
+                let program = material.surface.as_ref().map(|surface| variants.add_program(context.pipelines, surface));
+                Style::new(&primitive.geometry, material, program)
             };
-            let surfaces: Vec<Surface> = self.batches.iter().map(surface).collect();
-            if rebuilt || are_built(&surfaces) {
-                self.assign_materials(device, scene, surfaces)?;
+            let styles: Vec<Style> = self.batches.iter().map(style).collect();
+            if rebuilt || variants.are_built(context.pipelines, &styles, passes) {
+                self.assign_materials(context.device, scene, styles)?;
+                variants.keep_programs(&self.styles);
                 self.seen.materials = now.materials;
-                self.generation += 1;
             }
         }
+        if let Some(&Some(forward)) = passes.first() {
+            self.follow_surfaces(context, variants, forward, time);
+        }
         let posed = rebuilt || now.pose != self.seen.pose;
-        self.generation += u64::from(self.objects.update(device, scene, posed)?);
+        if self.objects.update(context.device, scene, posed)? {
+            self.generation += 1;
+        }
         (self.seen.structure, self.seen.pose) = (now.structure, now.pose);
-        Ok(self.seen == now)
+        Ok(self.seen == now && self.shown.iter().map(|shown| &shown.key).eq(&self.styles))
+    }
+
+    /// Catches up with users' surfaces, any of which may have been saved since the last frame.
+    fn follow_surfaces(&mut self, context: &mut Context, variants: &mut Variants, forward: MeshPass, time: f32) {
+        let (mut changed, mut shaped_by) = (false, (0, None));
+        for (index, &style) in self.styles.iter().enumerate() {
+            let key = variants.or_stand_in(context.pipelines, style, forward);
+            let mut shown = Shown { key, style: key };
+            if let Some(program) = variants.program(key)
+                && let Some(outline) = program.outline()
+            {
+                shown.style = key.under(&outline);
+                if shown.style.has_custom_shape() && shown.style.is_in(MeshPass::Shadow) {
+                    shaped_by =
+                        (shaped_by.0 + program.version(), shaped_by.1.or(outline.mentions("time").then_some(time)));
+                }
+            }
+            changed |= self.shown.get(index) != Some(&shown);
+            match self.shown.get_mut(index) {
+                Some(known) => *known = shown,
+                None => self.shown.push(shown),
+            }
+        }
+        if changed || self.shaped_by != shaped_by {
+            self.generation += 1;
+        }
+        self.shaped_by = shaped_by;
+        if changed {
+            self.allow_for_vertex_hooks();
+        }
+    }
+
+    fn allow_for_vertex_hooks(&mut self) {
+        for batch in &mut self.batches {
+            let hooked = self.shown[batch.style].style.features.contains(MaterialFeatures::CUSTOM_VERTEX);
+            let reach = match batch.material.as_ref().and_then(|material| material.vertex_reach) {
+                _ if !hooked => Reach::None,
+                Some(reach) if reach.is_finite() => Reach::Within(reach),
+                _ => Reach::Unknown,
+            };
+            batch.is_culled = reach != Reach::Unknown;
+            self.objects.set_reach(&batch.objects, reach);
+        }
     }
 
     fn rebuild(&mut self, device: &mut Device, scene: &Scene) -> Result<()> {
@@ -115,28 +182,30 @@ impl Resident {
                 mesh,
                 deformed: deformed.transpose()?,
                 objects,
-                surface: 0,
+                style: 0,
                 material: None,
+                is_culled: true,
             });
         }
         self.meshes.drop_unused(device);
         Ok(())
     }
 
-    fn assign_materials(&mut self, device: &mut Device, scene: &Scene, surfaces: Vec<Surface>) -> Result<()> {
-        self.surfaces.clone_from(&surfaces);
-        self.surfaces.sort_unstable();
-        self.surfaces.dedup();
+    fn assign_materials(&mut self, device: &mut Device, scene: &Scene, styles: Vec<Style>) -> Result<()> {
+        self.generation += 1;
+        self.shown.clear();
+        self.styles.clone_from(&styles);
+        self.styles.sort_unstable();
+        self.styles.dedup();
         self.order.clear();
-        for (batch, surface) in self.batches.iter_mut().zip(surfaces) {
+        for (batch, style) in self.batches.iter_mut().zip(styles) {
             let id = scene.material_of(&batch.primitive);
-            batch.surface = self.surfaces.partition_point(|other| *other < surface);
+            batch.style = self.styles.partition_point(|other| *other < style);
             batch.material = Some(self.materials.get(device, id, scene.material(id))?);
         }
         self.materials.drop_unused(device);
         self.order.extend(0..self.batches.len());
-        self.order
-            .sort_by_key(|&index| (self.batches[index].surface, scene.material_of(&self.batches[index].primitive)));
+        self.order.sort_by_key(|&index| (self.batches[index].style, scene.material_of(&self.batches[index].primitive)));
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Affine3A, Mat4, Vec4};
+use glam::{Affine3A, Mat4, Vec3, Vec4};
 use vulkiln_device::{Buffer, BufferDescription, BufferUsage, Device, Result, shader_struct};
 use vulkiln_scene::{Bounds, Geometry, NodeId, Revision, Scene};
 
@@ -13,6 +13,7 @@ shader_struct! {
     struct Object {
         placement: [Vec4; 3],
         previous_placement: [Vec4; 3],
+        instance: Vec4,
     }
 }
 
@@ -38,8 +39,30 @@ struct Part {
     node: NodeId,
     geometry: Arc<Geometry>,
     objects: Range<usize>,
+    reach: Reach,
     posed: Option<Revision>,
     moved_last_frame: bool,
+}
+
+/// How far a vertex hook moves vertices.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reach {
+    None,
+    /// In the mesh's units.
+    Within(f32),
+    /// The object must not be culled. Shadow maps, which have to end somewhere, allow for half its own radius.
+    Unknown,
+}
+
+impl Reach {
+    fn grow(self, bounds: Bounds, placement: &Affine3A) -> Bounds {
+        let margin = match self {
+            Self::None => return bounds,
+            Self::Within(reach) => placement.matrix3.abs() * Vec3::splat(reach.max(0.0)),
+            Self::Unknown => Vec3::splat(bounds.radius() / 2.0),
+        };
+        Bounds { min: bounds.min - margin, max: bounds.max + margin }
+    }
 }
 
 impl Objects {
@@ -72,7 +95,16 @@ impl Objects {
         self.records.resize(objects.end, Object::default());
         self.bounds.resize(objects.end, Bounds::EMPTY);
         self.mirrored.resize(objects.end, false);
-        self.parts.push(Part { node, geometry: geometry.clone(), objects, posed: None, moved_last_frame: false });
+        let (geometry, reach) = (geometry.clone(), Reach::None);
+        self.parts.push(Part { node, geometry, objects, reach, posed: None, moved_last_frame: false });
+    }
+
+    pub(super) fn set_reach(&mut self, objects: &Range<u32>, reach: Reach) {
+        let [first, end] =
+            [objects.start, objects.end].map(|at| self.parts.partition_point(|part| part.objects.start < at as usize));
+        for part in self.parts[first..end].iter_mut().filter(|part| part.reach != reach) {
+            (part.reach, part.posed, self.settling) = (reach, None, true);
+        }
     }
 
     /// Uploads what has moved, if the pose may have changed, and says whether anything has.
@@ -105,14 +137,18 @@ impl Objects {
     }
 
     fn place(&mut self, scene: &Scene, part: usize, is_new: bool) {
-        let Part { node, geometry, objects, .. } = &self.parts[part];
+        let Part { node, geometry, objects, reach, .. } = &self.parts[part];
         let bounds = scene.posed_bounds(*node, geometry);
         let first_joint = scene.skin_of(*node, geometry).and_then(|skin| scene.joint_matrices(skin).next());
+        let mut values = scene.node(*node).instance_values.iter().copied().cycle();
         for (index, placement) in objects.clone().zip(scene.placements(*node, geometry)) {
-            let previous_placement = if is_new { rows(placement) } else { self.records[index].placement };
-            self.records[index] = Object { placement: rows(placement), previous_placement };
-            self.bounds[index] = bounds.transformed(&placement);
             self.mirrored[index] = first_joint.unwrap_or(placement).matrix3.determinant() < 0.0;
+            let bounds = bounds.transformed(&placement);
+            let placement = if first_joint.is_some() { skinned_space(scene, *node) } else { placement };
+            self.bounds[index] = reach.grow(bounds, &placement);
+            let (placement, instance) = (rows(placement), values.next().unwrap_or_default());
+            let previous_placement = if is_new { placement } else { self.records[index].placement };
+            self.records[index] = Object { placement, previous_placement, instance };
         }
     }
 
@@ -137,6 +173,16 @@ impl Objects {
             device.destroy_buffer(buffer);
         }
     }
+}
+
+/// The space that a skinned mesh is posed in: its node's, so that a surface sees it as it sees any other mesh. The
+/// joints alone place the mesh, so a node that has been squashed flat gives way to the world.
+pub(crate) fn skinned_space(scene: &Scene, node: NodeId) -> Affine3A {
+    let world = scene.world_transform(node);
+    let axes = [world.x_axis, world.y_axis, world.z_axis].map(|axis| axis.length());
+    let longest = axes.into_iter().fold(0.0, f32::max);
+    let volume = world.matrix3.determinant().abs();
+    if volume.is_normal() && volume > 1e-3 * longest.powi(3) { world } else { Affine3A::IDENTITY }
 }
 
 /// A transform as a `mat3x4`, which has no padding.

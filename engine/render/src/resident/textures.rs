@@ -19,7 +19,7 @@ impl Textures {
         let (image, format) = (&source.image, if srgb { Format::Rgba8Srgb } else { Format::Rgba8Unorm });
         let key = (Arc::as_ptr(image).addr(), format);
         let &mut (texture, _) = self.0.get(key, || Ok((upload(device, image, format)?, image.clone())))?;
-        let description = sampler(source.sampler, device.capabilities().gpu.kind);
+        let description = sampler(source.sampler, filters_anisotropically(device));
         Ok((texture, device.sampler(&description)?))
     }
 
@@ -60,7 +60,12 @@ pub(crate) fn shrink(image: &Image, factor: u32) -> Image {
     })
 }
 
-fn sampler(sampler: scene::Sampler, gpu: GpuKind) -> SamplerDescription {
+/// It is next to free in hardware, and very slow without.
+pub(crate) fn filters_anisotropically(device: &Device) -> bool {
+    device.capabilities().gpu.kind != GpuKind::Software
+}
+
+fn sampler(sampler: scene::Sampler, anisotropic: bool) -> SamplerDescription {
     let filters = [sampler.magnify, sampler.minify, sampler.mip].map(|filter| match filter {
         scene::Filter::Nearest => Filter::Nearest,
         scene::Filter::Linear => Filter::Linear,
@@ -70,8 +75,8 @@ fn sampler(sampler: scene::Sampler, gpu: GpuKind) -> SamplerDescription {
         scene::Wrap::Mirror => Wrap::Mirror,
         scene::Wrap::Clamp => Wrap::Clamp,
     });
-    // Anisotropic filtering is next to free in hardware and very slow without. It would blur a nearest filter.
-    let anisotropy = if gpu != GpuKind::Software && filters == [Filter::Linear; 3] { 16 } else { 1 };
+    // Anisotropy would blur a nearest filter.
+    let anisotropy = if anisotropic && filters == [Filter::Linear; 3] { 16 } else { 1 };
     SamplerDescription::LINEAR.filters(filters[0], filters[1], Some(filters[2])).wrap_uv(u, v).anisotropy(anisotropy)
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
+use vulkiln_live::HotReload;
 use vulkiln_scene::{Camera, Environment, Geometry, Material, Panorama, Transform};
 
 use crate::studio::{Studio, assert_color, matt, studio, studio_on_each_driver};
@@ -75,7 +76,7 @@ fn the_cache_spares_the_filtering_and_survives_damage() {
     studio(|studio| {
         let (folder, device) = (tempfile::tempdir().unwrap(), studio.device);
         let mut run = || -> (Vec<Vec4>, u64) {
-            let mut studio = Studio::new(device);
+            let mut studio = Studio::new(device, HotReload::Off);
             studio.renderer.set_cache_folder(Some(folder.path().join("new folder")));
             studio.add(Geometry::sphere(1.0), Material::metal(Vec3::ONE, 0.5), Transform::IDENTITY);
             studio.picture();

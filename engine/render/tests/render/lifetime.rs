@@ -51,7 +51,7 @@ fn the_showcase_plays_with_no_new_objects() {
         let showcase = showcase();
         (studio.scene, studio.camera, studio.settings) =
             (showcase.scene, showcase.camera, Settings::new().shadow_size(256));
-        let crate::studio::Studio { device, pipelines, renderer, scene, camera, settings } = &mut studio;
+        let crate::studio::Studio { device, pipelines, renderer, scene, camera, settings, .. } = &mut studio;
         let pixels = renderer.capture(device, pipelines, scene, camera, settings, [SIZE; 2]).unwrap();
         let mean = pixels.chunks(4).map(|pixel| f32::from(pixel[1])).sum::<f32>() / (SIZE * SIZE) as f32;
         assert!((60.0..180.0).contains(&mean), "the mean green is {mean}");

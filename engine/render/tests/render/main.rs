@@ -1,11 +1,15 @@
 //! Pictures drawn on a real driver, under validation, against values worked out from theory.
 
+mod edits;
 mod effects;
 mod environment;
 mod geometry;
+mod library;
 mod lifetime;
 mod lights;
 mod materials;
 mod output;
+mod post;
 mod shadows;
 mod studio;
+mod surfaces;

@@ -5,13 +5,7 @@ use std::f32::consts::PI;
 use glam::{Vec2, Vec3};
 use vulkiln_scene::{AlphaMode, Camera, Geometry, Image, Light, TextureSlot, Transform};
 
-use crate::studio::{PIXEL, Studio, assert_near, facing_camera, matt, studio, studio_on_each_driver};
-
-/// A sun that makes a white wall exactly 1.
-fn add_sun(studio: &mut Studio, toward: Vec3) {
-    let light = Light::directional(PI / toward.normalize().z);
-    studio.scene.add_light(light, Transform::at(toward).looking_at(Vec3::ZERO));
-}
+use crate::studio::{PIXEL, assert_near, facing_camera, matt, studio, studio_on_each_driver};
 
 #[test]
 fn a_shadow_s_edge_is_where_the_ray_past_its_caster_lands() {
@@ -19,7 +13,7 @@ fn a_shadow_s_edge_is_where_the_ray_past_its_caster_lands() {
         studio.wall(matt(1.0));
         // Out of view, with its right edge at X = -1.2.
         let caster = studio.card(matt(1.0), [-2.2, 0.0, 1.0], [2.0, 2.5]);
-        add_sun(&mut studio, Vec3::new(-1.5, 0.0, 1.0));
+        studio.add_sun(Vec3::new(-1.5, 0.0, 1.0));
         let picture = studio.picture();
         picture.check(0.003, |place| ((place.x - 0.3).abs() > 0.1).then_some(f32::from(place.x > 0.3)));
         assert_near(picture.width_at(0.0), 0.7, PIXEL);
@@ -41,7 +35,7 @@ fn a_grazing_sun_leaves_no_acne_and_no_gap_beneath_a_fence() {
     studio(|mut studio| {
         studio.wall(matt(1.0));
         studio.add(Geometry::cuboid(Vec3::new(0.02, 2.5, 0.2)), matt(0.0), Transform::at(Vec3::new(-0.01, 0.0, 0.0)));
-        add_sun(&mut studio, Vec3::new(-6.0, 1.0, 1.0));
+        studio.add_sun(Vec3::new(-6.0, 1.0, 1.0));
         studio.settings.shadow_size = vulkiln_render::Settings::new().shadow_size;
         studio.picture().check(0.02, |place| match place.x {
             ..-0.1 | 0.8.. => Some(1.0),
@@ -73,7 +67,7 @@ fn the_holes_of_an_alpha_mask_let_light_through() {
         let masked =
             matt(1.0).with(|it| it.alpha_mode = AlphaMode::Mask(0.5)).with_texture(TextureSlot::BaseColor, right_half);
         studio.card(masked, [-2.0, 0.0, 2.0], [1.0, 2.5]);
-        add_sun(&mut studio, Vec3::new(-1.0, 0.0, 1.0));
+        studio.add_sun(Vec3::new(-1.0, 0.0, 1.0));
         let picture = studio.picture();
         assert_near(picture.at(-0.25, 0.0).x, 1.0, 0.01);
         assert_near(picture.at(0.25, 0.0).x, 0.0, 0.01);

@@ -3,8 +3,8 @@
 use glam::{Quat, Vec2, Vec3, Vec4};
 use vulkiln_device::{Device, Format, Texture, TextureDescription, TextureUsage};
 use vulkiln_live::{HotReload, Pipelines};
-use vulkiln_render::{Renderer, Settings, ToneMap};
-use vulkiln_scene::{Camera, Environment, Geometry, Material, NodeId, Projection, Scene, Transform};
+use vulkiln_render::{Renderer, Settings, TargetLook, TargetViewer, ToneMap};
+use vulkiln_scene::{Camera, Environment, Geometry, Light, Material, NodeId, Projection, Scene, Transform};
 use vulkiln_testing::{Needs, gpu_test, on_each_driver};
 
 pub const SIZE: u32 = 64;
@@ -18,25 +18,27 @@ pub struct Studio<'a> {
     pub scene: Scene,
     pub camera: Camera,
     pub settings: Settings,
+    viewer: TargetViewer,
 }
 
 pub fn studio(test: impl FnOnce(Studio)) {
-    gpu_test(Needs::new(), |device| test(Studio::new(device)));
+    gpu_test(Needs::new(), |device| test(Studio::new(device, HotReload::Off)));
 }
 
 pub fn studio_on_each_driver(test: impl FnOnce(Studio)) {
-    on_each_driver(Needs::new(), |device| test(Studio::new(device)));
+    on_each_driver(Needs::new(), |device| test(Studio::new(device, HotReload::Off)));
 }
 
 impl<'a> Studio<'a> {
-    pub fn new(device: &'a mut Device) -> Self {
-        let mut pipelines = Pipelines::new(device, HotReload::Off);
+    pub fn new(device: &'a mut Device, hot_reload: HotReload) -> Self {
+        let mut pipelines = Pipelines::new(device, hot_reload);
         let renderer = Renderer::new(device, &mut pipelines).unwrap();
         let projection = Projection::Orthographic { half_height: 1.0, near: 0.0, far: 20.0 };
         let camera = Camera::new(Transform::at(Vec3::Z * 10.0).to_affine(), projection);
         let settings = Settings::new().exposure(Some(1.0)).tone_map(ToneMap::None).shadow_size(512);
         let settings = settings.msaa(1).ambient_occlusion(false).bloom(false);
-        let mut studio = Self { device, pipelines, renderer, scene: Scene::new(), camera, settings };
+        let mut studio =
+            Self { device, pipelines, renderer, scene: Scene::new(), camera, settings, viewer: TargetViewer::new() };
         studio.clear(0.0);
         studio
     }
@@ -62,6 +64,28 @@ impl<'a> Studio<'a> {
         self.card(material, Vec3::ZERO, [2.5, 2.5])
     }
 
+    /// Adds a sun that makes a white wall exactly 1.
+    pub fn add_sun(&mut self, toward: Vec3) {
+        let light = Light::directional(std::f32::consts::PI / toward.normalize().z);
+        self.scene.add_light(light, Transform::at(toward).looking_at(Vec3::ZERO));
+    }
+
+    pub fn pipelines_built(&self) -> u64 {
+        self.device.pipeline_builder().pipelines_built()
+    }
+
+    /// One of the last frame's targets, as the inspector shows it.
+    pub fn view_target(&mut self, name: &str, range: impl Into<Option<[f32; 2]>>) -> Picture {
+        let (_, source) = self.renderer.targets().find(|(found, _)| *found == name).unwrap();
+        let (target, mut look) = (self.target(Format::Rgba32Float), TargetLook::default());
+        look.range = range.into();
+        for _ in 0..2 {
+            self.pipelines.wait().unwrap_or_else(|error| panic!("{error}"));
+            self.viewer.draw(self.device, &mut self.pipelines, source, &look, target).unwrap();
+        }
+        self.read(target)
+    }
+
     pub fn target(&mut self, format: Format) -> Texture {
         let description = TextureDescription::new("picture", format, SIZE, SIZE).usage(TextureUsage::TARGET);
         self.device.create_texture(&description).unwrap()
@@ -69,7 +93,7 @@ impl<'a> Studio<'a> {
 
     /// Draws one frame, with whatever pipelines there are.
     pub fn draw(&mut self, target: Texture) {
-        let Self { device, pipelines, renderer, scene, camera, settings } = self;
+        let Self { device, pipelines, renderer, scene, camera, settings, .. } = self;
         renderer.draw(device, pipelines, scene, camera, settings, target).unwrap();
         device.submit().unwrap();
     }

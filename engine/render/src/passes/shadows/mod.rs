@@ -14,7 +14,8 @@ use crate::Settings;
 use crate::context::{Context, DEPTH, Named, Target};
 use crate::draws::Draws;
 use crate::resident::Resident;
-use crate::variants::{MeshPass, Variants};
+use crate::style::MeshPass;
+use crate::variants::Variants;
 use crate::view::View;
 
 const MAX_CASCADES: usize = 4;
@@ -93,14 +94,14 @@ impl Shadows {
         }
         let sun_maps = Target::new("sun shadows", DEPTH, [size; 2]);
         let mut matrices = [Mat4::IDENTITY; MAX_CASCADES];
-        let sun_maps = self.sun.draw(context, &mut self.draws, scene, sun_maps, &mut matrices)?;
+        let sun_maps = self.sun.draw(context, &mut self.draws, casters, sun_maps, &mut matrices)?;
         block.first_cascade = matrices[0];
         block.cascade_placements = matrices.map(|matrix| {
             let scale = matrix.row(0).truncate().length() / matrices[0].row(0).truncate().length();
             (matrix.w_axis - matrices[0].w_axis * scale).with_z(scale)
         });
         let local_maps = Target::new("local shadows", DEPTH, [size / 2; 2]);
-        let local_maps = self.local.draw(context, &mut self.draws, scene, local_maps, &mut block.local_matrices)?;
+        let local_maps = self.local.draw(context, &mut self.draws, casters, local_maps, &mut block.local_matrices)?;
 
         // Comparisons can be blended even where the format itself cannot be filtered.
         let sampler = SamplerDescription::LINEAR.filters(Filter::Linear, Filter::Linear, None).wrap(Wrap::Clamp);
@@ -118,7 +119,7 @@ impl Maps {
         &mut self,
         context: &mut Context,
         draws: &mut Draws,
-        scene: &Resident,
+        &Casters { scene, settings, .. }: &Casters,
         mut target: Target,
         matrices: &mut [Mat4],
     ) -> Result<Texture> {
@@ -135,13 +136,13 @@ impl Maps {
         self.drawn.resize(layers, None);
         let to_texture = Mat4::from_translation(Vec3::new(0.5, 0.5, 0.0)) * Mat4::from_scale(Vec3::new(0.5, 0.5, 1.0));
         for (layer, (&camera, matrix)) in self.wanted.iter().zip(matrices).enumerate() {
-            let view = View::new(camera, target.size);
+            let view = View::new(camera, target.size).at(settings.time, settings.time);
             *matrix = to_texture * view.block.clip_from_world;
             if self.drawn[layer] != Some(camera) {
                 draws.gather(scene, &view);
                 let targets =
                     RenderTargets::new(target.name).depth(DepthTarget::clear(texture.layer(layer as u32), 0.0));
-                context.device.render_pass(&targets, |pass| draws.record_all(pass, scene, &view))?;
+                context.device.render_pass(&targets, |pass| draws.record_all(pass, context.pipelines, scene, &view))?;
                 self.drawn[layer] = Some(camera);
             }
         }
