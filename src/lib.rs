@@ -31,7 +31,9 @@ pub mod prelude {
         IndexFormat, RenderTargets, SamplerDescription, Texture, TextureDescription, TextureUsage, VertexLayout,
         shader_struct,
     };
-    pub use vulkiln_live::{LivePipeline, Program};
-    pub use vulkiln_render::{Renderer, Settings};
-    pub use vulkiln_scene::{Animator, Camera, Environment, Geometry, Light, Material, Model, Scene, Transform};
+    pub use vulkiln_live::{LivePipeline, Program, UserProgram};
+    pub use vulkiln_render::{Renderer, Settings, Toy, ToyInputs};
+    pub use vulkiln_scene::{
+        Animator, Camera, CustomShader, Environment, Geometry, Light, Material, Model, Scene, Transform,
+    };
 }

@@ -24,6 +24,8 @@ fn refused(command: &mut Command, status: i32, parts: &[&str]) {
 fn bad_files_end_both_commands() {
     let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
     folder.write("broken.frag", toy(RED).replace("iResolution", "iResolutoin"));
+    folder.write("good.frag", format!("uniform float speed;\n{}", toy(RED)));
+    folder.write("good.surface", "void surface(inout Surface s) {}");
     folder.write("empty.frag", "");
     folder.write("notes.txt", "hello");
     folder.write("cut.gltf", "{ \"asset\": ");
@@ -31,7 +33,7 @@ fn bad_files_end_both_commands() {
     folder.write_model("good.gltf", RED, |_| {});
     folder.write_model("index.gltf", RED, |model| model["nodes"][1]["mesh"] = json!(7));
     std::fs::create_dir(folder.path().join("folder.gltf")).unwrap();
-    let cases: [(&str, &[&str]); 14] = [
+    let cases: [(&str, &[&str]); 23] = [
         ("missing.frag", &["missing.frag", "No such file"]),
         ("missing.glb", &["missing.glb", "No such file"]),
         ("folder.gltf", &["folder.gltf", "folder"]),
@@ -45,11 +47,22 @@ fn bad_files_end_both_commands() {
         ("good.gltf --animation Walk", &["no animation called \"Walk\"", "\"Slide\""]),
         ("good.gltf --variant Gold", &["no variant called \"Gold\"; it has none"]),
         ("good.gltf --camera Top", &["no camera called \"Top\""]),
+        ("good.gltf --surface missing.surface", &["missing.surface", "No such file"]),
+        ("good.gltf --surface Gold=good.surface", &["no material called \"Gold\""]),
+        ("good.gltf --post missing.post", &["missing.post", "No such file"]),
+        ("good.gltf --channel0 self", &["only a toy"]),
+        ("good.frag --channel1 missing.png", &["missing.png", "No such file"]),
+        ("good.frag --surface good.surface", &["good.surface", "not to toys"]),
+        ("good.frag --set sped=2", &["sped", "speed"]),
+        ("good.frag --set speed=1,2", &["speed", "1 number"]),
+        ("good.frag --set speed=fast", &["speed", "fast"]),
         ("good.gltf --grading missing.cube", &["missing.cube"]),
     ];
     for (arguments, parts) in cases {
         refused(&mut vulkiln(folder.path(), &format!("render {arguments} --size 32x32 -o out.png")), 1, parts);
-        refused(screen.connect(&mut vulkiln(folder.path(), &format!("run {arguments} --size 32x32"))), 1, parts);
+        // Without a count of frames, a window waits for a broken shader to be mended.
+        let run = format!("run {arguments} --size 32x32 --frames 1");
+        refused(screen.connect(&mut vulkiln(folder.path(), &run)), 1, parts);
     }
 }
 
@@ -103,6 +116,10 @@ fn bad_usage_names_the_flag() {
         "--msaa 3",
         "--fog 1,2,3",
         "--frames 0",
+        "--fps 0",
+        "--set speed",
+        "--loop-budget 0",
+        "--pixel 4",
         "--no-ui",
         "--eye 1,2,3 --target 1,2,3",
     ];

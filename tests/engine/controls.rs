@@ -29,8 +29,13 @@ fn with_user(edit: impl FnOnce(&mut Value), act: impl FnOnce(&mut User)) {
         (options.eye, options.target, options.fov) = (Some(Vec3::Z * 4.0), Some(Vec3::ZERO), Some(90f32.to_radians()));
         let plain = Settings::new().msaa(1).ambient_occlusion(false).bloom(false).shadows(false);
         (options.settings, options.stored_pose) = (plain.tone_map(ToneMap::None).exposure(Some(1.0)), true);
-        let run =
-            App::new("").size(80, 80).hot_reload(true).inspector(true).headless(|_| Viewer::new(options)).unwrap();
+        let run = App::new("")
+            .size(80, 80)
+            .hot_reload(true)
+            .inspector(true)
+            .cache_folder(None)
+            .headless(|_| Viewer::new(options))
+            .unwrap();
         let mut user = User { run, egui: egui::Context::default(), time: 0.0, folder };
         user.egui.enable_accesskit();
         assert!(user.labels(Vec::new()).iter().any(|(text, _)| text == "Loading square.gltf"));

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use vulkiln_device::Texture;
 
-use crate::{Context, Headless, Result, window};
+use crate::{Context, Headless, NamedTarget, Result, window};
 
 /// A game, or any other program that draws. It owns its state, and the engine calls it.
 ///
@@ -28,6 +28,11 @@ pub trait Game {
 
     /// Adds the game's own controls to the [inspector](App::inspector), while that is shown.
     fn inspect(&mut self, _context: &mut Context, _ui: &mut egui::Ui) {}
+
+    /// The textures that the inspector offers to show in place of the frame: by default, all that can be drawn to.
+    fn targets(&self, context: &Context) -> Vec<NamedTarget> {
+        NamedTarget::all_of(&context.device)
+    }
 
     /// Called once when the run ends without an error, as when the window is closed.
     fn end(&mut self, _context: &mut Context) {}
@@ -73,6 +78,10 @@ pub struct App {
     pub(crate) ui: bool,
     pub(crate) inspector: Option<bool>,
     pub(crate) hot_reload: Option<bool>,
+    pub(crate) diagnosing: Option<bool>,
+    pub(crate) loop_budget: Option<u32>,
+    pub(crate) print_pixel: Option<[u32; 2]>,
+    pub(crate) cache_folder: Option<PathBuf>,
     pub(crate) frames: Option<u64>,
     pub(crate) stats: Option<PathBuf>,
 }
@@ -92,6 +101,10 @@ impl App {
             ui: true,
             inspector: None,
             hot_reload: None,
+            diagnosing: None,
+            loop_budget: None,
+            print_pixel: None,
+            cache_folder: dirs::cache_dir().map(|folder| folder.join("vulkiln")),
             frames: None,
             stats: None,
         }
@@ -138,6 +151,30 @@ impl App {
     /// Whether files are reloaded when they change. By default they are in a window of a debug build.
     pub fn hot_reload(mut self, enabled: bool) -> Self {
         self.hot_reload = Some(enabled);
+        self
+    }
+
+    /// Whether shaders' `printf` and `assert` work, and their loops are guarded. By default it goes with hot reload.
+    pub fn diagnosing(mut self, enabled: bool) -> Self {
+        self.diagnosing = Some(enabled);
+        self
+    }
+
+    /// How many passes one invocation of a shader may make through its guarded loops. The default is 50,000.
+    pub fn loop_budget(mut self, passes: u32) -> Self {
+        self.loop_budget = Some(passes);
+        self
+    }
+
+    /// Pins `printf` to this pixel, counted from the top left. By default it follows the pointer, from the middle.
+    pub fn print_pixel(mut self, x: u32, y: u32) -> Self {
+        self.print_pixel = Some([x, y]);
+        self
+    }
+
+    /// Where compiled shaders and pipelines are kept between runs. The default is `vulkiln` in the user's cache folder.
+    pub fn cache_folder(mut self, folder: Option<PathBuf>) -> Self {
+        self.cache_folder = folder;
         self
     }
 

@@ -1,11 +1,13 @@
 //! What the engine hands to a game.
 
+use std::path::{Path, PathBuf};
+
 use vulkiln_device::{Device, Format};
 use vulkiln_live::{HotReload, Pipelines};
 
 use crate::capture::Capture;
 use crate::notices::Notices;
-use crate::{Clock, Input};
+use crate::{App, Clock, Input};
 
 /// The engine, as a game sees it. The parts are fields so that they can be borrowed together.
 #[non_exhaustive]
@@ -22,10 +24,10 @@ pub struct Context {
     pub(crate) capture: Option<Capture>,
     /// What the files of captures are named after.
     pub(crate) capture_name: String,
-    hot_reload: HotReload,
     pub(crate) size: [u32; 2],
     pub(crate) requests: Requests,
     format: Format,
+    cache_folder: Option<PathBuf>,
 }
 
 /// What the game has asked of its window.
@@ -38,17 +40,21 @@ pub(crate) struct Requests {
 }
 
 impl Context {
-    pub(crate) fn new(device: Device, hot_reload: bool, format: Format, size: [u32; 2]) -> Self {
+    pub(crate) fn new(app: &App, device: Device, hot_reload: bool, format: Format, size: [u32; 2]) -> Self {
         let hot_reload = if hot_reload { HotReload::On } else { HotReload::Off };
+        let mut pipelines = Pipelines::new(&device, hot_reload);
+        pipelines.set_cache_folder(app.cache_folder.clone());
+        app.diagnosing.into_iter().for_each(|enabled| pipelines.set_diagnosing(enabled));
+        app.loop_budget.into_iter().for_each(|passes| pipelines.set_loop_budget(passes));
         Self {
-            pipelines: Pipelines::new(&device, hot_reload),
+            pipelines,
+            cache_folder: app.cache_folder.clone(),
             device,
             input: Input::default(),
             clock: Clock::default(),
             notices: Notices::default(),
             capture: None,
             capture_name: "picture".to_owned(),
-            hot_reload,
             size,
             requests: Requests::default(),
             format,
@@ -56,7 +62,7 @@ impl Context {
     }
 
     pub(crate) fn reloads(&self) -> bool {
-        self.hot_reload == HotReload::On
+        self.pipelines.hot_reload() == HotReload::On
     }
 
     /// The format of the target that [`Game::draw`](crate::Game::draw) gets. It never changes, and is never an sRGB
@@ -73,6 +79,11 @@ impl Context {
     /// The target's width over its height.
     pub fn aspect(&self) -> f32 {
         self.size[0] as f32 / self.size[1] as f32
+    }
+
+    /// The folder of [`App::cache_folder`].
+    pub fn cache_folder(&self) -> Option<&Path> {
+        self.cache_folder.as_deref()
     }
 
     /// Asks for another size in pixels, which a window manager may refuse.

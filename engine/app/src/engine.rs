@@ -3,7 +3,6 @@
 use std::time::Instant;
 
 use vulkiln_device::{Error as DeviceError, Texture};
-use vulkiln_live::BuildError;
 
 use crate::capture::Capture;
 use crate::inspector::Inspector;
@@ -19,7 +18,8 @@ pub(crate) struct Engine<G> {
     pub frames: u64,
     /// Whether someone is there to mend a shader that is broken at the start. If not, that ends the run.
     pub waits_for_saves: bool,
-    inspector: Inspector,
+    pub inspector: Inspector,
+    presets_checked: bool,
     stats: Option<Stats>,
 }
 
@@ -28,7 +28,15 @@ impl<G: Game> Engine<G> {
         let stats = app.stats.clone().map(Stats::new);
         context.device.set_timing(stats.is_some());
         let inspector = Inspector::new(app, &context);
-        Ok(Self { game: start(&mut context)?, context, frames: 0, waits_for_saves: false, inspector, stats })
+        Ok(Self {
+            game: start(&mut context)?,
+            context,
+            frames: 0,
+            waits_for_saves: false,
+            inspector,
+            presets_checked: false,
+            stats,
+        })
     }
 
     pub fn update(&mut self, seconds: f32) -> Result {
@@ -41,6 +49,9 @@ impl<G: Game> Engine<G> {
         // Last, so that a build that finished during the update still makes this frame.
         self.context.pipelines.update();
         self.report_builds()?;
+        if let Some(messages) = self.context.pipelines.take_messages() {
+            self.inspector.console.receive(messages, true);
+        }
         if let Some(stats) = &mut self.stats {
             stats.add_work(began.elapsed());
         }
@@ -48,14 +59,12 @@ impl<G: Game> Engine<G> {
     }
 
     pub fn report_builds(&mut self) -> Result {
-        if self.frames == 0 {
-            match self.context.pipelines.check() {
-                // A file that cannot be read is more likely a wrong path than a save to come.
-                Err(BuildError::Compile(_) | BuildError::Pipeline { .. }) if self.waits_for_saves => {}
-                checked => checked?,
-            }
+        if self.frames == 0 && !self.waits_for_saves {
+            self.context.pipelines.check()?;
         }
-        self.context.notices.collect(&mut self.context.pipelines);
+        if self.context.notices.collect(&mut self.context.pipelines) {
+            self.inspector.console.forget();
+        }
         Ok(())
     }
 
@@ -78,6 +87,7 @@ impl<G: Game> Engine<G> {
         let began = Instant::now();
         self.context.pipelines.prepare(&mut self.context.device)?;
         self.draw_with_shaders_that_fit(target)?;
+        self.inspector.draw(&self.game, &mut self.context, target)?;
         if let Some(capture) = self.context.capture.as_mut().filter(|_| self.game.is_settled()) {
             capture.take(&mut self.context.device, target)?;
         }
@@ -86,11 +96,25 @@ impl<G: Game> Engine<G> {
         if complete || self.frames > 0 {
             self.frames += 1;
         }
+        if complete && !self.presets_checked {
+            self.check_presets()?;
+        }
         if let Some(stats) = &mut self.stats {
             stats.add_work(began.elapsed());
             stats.end_frame(&self.context.device, self.frames);
         }
         Ok(complete)
+    }
+
+    /// Values given by name can be judged only once every program has been built.
+    fn check_presets(&mut self) -> Result {
+        self.presets_checked = self.context.pipelines.check().is_ok();
+        match self.context.pipelines.check_presets() {
+            Err(error) if self.presets_checked && self.frames == 1 => return Err(error.into()),
+            Err(error) if self.presets_checked => self.context.notices.fail(Subject::Action, &error.into()),
+            _ => {}
+        }
+        Ok(())
     }
 
     fn draw_with_shaders_that_fit(&mut self, target: Texture) -> Result {

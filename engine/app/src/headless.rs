@@ -23,7 +23,7 @@ impl<G: Game> Headless<G> {
     pub(crate) fn new(app: &App, start: impl FnOnce(&mut Context) -> Result<G>) -> Result<Self> {
         let device = vulkiln_vulkan::open(&app.vulkan_options())?;
         let size = app.size.unwrap_or(App::DEFAULT_SIZE);
-        let mut context = Context::new(device, app.hot_reload.unwrap_or(false), FORMAT, size);
+        let mut context = Context::new(app, device, app.hot_reload.unwrap_or(false), FORMAT, size);
         let target = create_target(&mut context, size)?;
         Ok(Self { engine: Engine::new(app, context, start)?, target })
     }
@@ -67,19 +67,37 @@ impl<G: Game> Headless<G> {
 
     /// Draws a frame that lacks nothing. It waits for loading and for builds, during which the clock stands still.
     pub fn draw(&mut self) -> Result {
-        self.draw_until(|_| true)
+        self.draw_until(|_| true)?;
+        self.read_messages(true)
     }
 
     /// Draws as [`Headless::draw`] does until the game is settled, and reads the frame back.
     pub fn picture(&mut self) -> Result<Picture> {
         self.draw_until(G::is_settled)?;
+        self.read_messages(false)?;
         let context = &mut self.engine.context;
         Ok(Picture { size: context.size, bytes: context.device.read_texture(self.target)? })
     }
 
     /// Ends the run, and writes the file of [`App::stats`].
+    ///
+    /// # Errors
+    /// Also if a shader's assertion failed, or the loop guard had to stop it.
     pub fn finish(mut self) -> Result {
-        self.engine.finish()
+        self.engine.finish()?;
+        match self.engine.inspector.console.has_faulted() {
+            true => Err(Error::new("a shader failed while it ran, so the picture may be wrong")),
+            false => Ok(()),
+        }
+    }
+
+    fn read_messages(&mut self, patient: bool) -> Result {
+        let Context { pipelines, device, .. } = &mut self.engine.context;
+        // Waiting keeps frames from overlapping, which a scene with no program of the user's need not pay for.
+        if !pipelines.programs().is_empty() {
+            self.engine.inspector.console.receive(pipelines.wait_for_messages(device)?, patient);
+        }
+        Ok(())
     }
 
     fn draw_until(&mut self, done: impl Fn(&G) -> bool) -> Result {

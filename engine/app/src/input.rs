@@ -121,6 +121,13 @@ impl Input {
         self.down(control) || self.released(control)
     }
 
+    /// The keys that are down, or went down since the last update.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = Key> {
+        self.down
+            .union(&self.pressed)
+            .filter_map(|control| if let Control::Key(key) = control { Some(*key) } else { None })
+    }
+
     /// Where the left button last went down, and where the pointer last was before it came up.
     pub(crate) fn stroke(&self) -> Option<[Vec2; 2]> {
         self.stroke

@@ -27,6 +27,7 @@ pub use context::Context;
 pub use error::{Error, Result};
 pub use headless::Headless;
 pub use input::{Button, Control, Input, InputEvent, Key};
+pub use inspector::NamedTarget;
 pub use output::Picture;
 pub use system::{Checkup, Gpu};
 pub use viewer::{Viewer, ViewerOptions};

@@ -20,6 +20,11 @@ pub(crate) fn print(message: impl Display) {
     let _ = std::io::stderr().write_all(format!("{message}\n").as_bytes());
 }
 
+/// A file as panels name it.
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).display().to_string()
+}
+
 /// What an error other than a shader's is about. Each has at most one at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Subject {
@@ -27,6 +32,7 @@ pub(crate) enum Subject {
     Model,
     Environment,
     Grading,
+    Surfaces,
     /// A click, a key or a drop.
     Action,
 }
@@ -48,13 +54,20 @@ impl Notices {
         self.confirmation = None;
     }
 
+    fn warn(&mut self, text: &str) {
+        let text = format!("warning: {text}");
+        print(&text);
+        self.errors.insert(Subject::Action, (text, Instant::now()));
+    }
+
     pub fn clear(&mut self, subject: Subject) {
         self.errors.remove(&subject);
     }
 
-    pub fn confirm_reload(&mut self, file: &Path, time: Duration) {
-        let name = file.file_name().unwrap_or_default().display();
-        self.confirm(format!("reloaded {name} in {:.0} ms", time.as_secs_f64().max(0.001) * 1e3));
+    pub fn confirm_reload(&mut self, file: &Path, time: Duration, numbers_only: bool) {
+        let name = file_name(file);
+        let how = if numbers_only { " (numbers only)" } else { "" };
+        self.confirm(format!("reloaded {name} in {:.0} ms{how}", time.as_secs_f64().max(0.001) * 1e3));
     }
 
     pub fn confirm(&mut self, text: String) {
@@ -62,12 +75,18 @@ impl Notices {
         self.confirmation = Some((text, Instant::now()));
     }
 
-    pub fn collect(&mut self, pipelines: &mut Pipelines) {
+    /// Says whether a shader was reloaded.
+    pub fn collect(&mut self, pipelines: &mut Pipelines) -> bool {
+        let mut reloaded = false;
         self.confirmation.take_if(|(_, since)| since.elapsed() > CONFIRMATION_STAYS);
         self.errors.retain(|subject, (_, since)| *subject != Subject::Action || since.elapsed() < ACTION_ERROR_STAYS);
         for event in pipelines.take_events() {
             match event {
-                Event::Reloaded { file, time, .. } => self.confirm_reload(&file, time),
+                Event::Reloaded { file, time, numbers_only } => {
+                    self.confirm_reload(&file, time, numbers_only);
+                    reloaded = true;
+                }
+                Event::Ignored(text) => self.warn(&text),
                 Event::Failed(error) => {
                     print(Error::from(error).labelled());
                     self.confirmation = None;
@@ -76,6 +95,7 @@ impl Notices {
                 _ => {}
             }
         }
+        reloaded
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &str> {

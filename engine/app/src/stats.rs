@@ -79,6 +79,7 @@ impl Stats {
             "cpu_ms": median(frames.clone().map(|frame| milliseconds(frame.work))),
             "gpu_ms": passes,
             "draws": median(frames.map(|frame| frame.draws)),
+            "shaders_compiled": context.pipelines.shaders_compiled(),
             "pipelines_built_during_play": built - self.pipelines_at_start.unwrap_or(built),
         });
         write_file(&self.path, format!("{figures:#}\n").as_bytes())

@@ -1,6 +1,5 @@
 //! What this machine offers: its display and its GPUs.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::{env, panic, thread};
 
@@ -25,10 +24,6 @@ impl Checkup {
         let display = connect_to_display::<()>().map(|_| display_name().unwrap_or_else(|| env::consts::OS.to_owned()));
         Self { gpus: vulkiln_vulkan::list_gpus(&vulkiln_vulkan::Options::new().validation(false)), display }
     }
-}
-
-pub(crate) fn cache_folder() -> Option<PathBuf> {
-    Some(dirs::cache_dir()?.join("vulkiln"))
 }
 
 pub(crate) fn connect_to_display<T>() -> Result<EventLoop<T>, String> {

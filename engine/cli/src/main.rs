@@ -37,7 +37,7 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Show a model or a toy in a window, and reload its files as they are saved
+    /// Show a model, a toy or a surface in a window, and reload its files as they are saved
     #[cfg(feature = "engine")]
     Run(view::Run),
     /// Write the same picture to a PNG file, with no display

@@ -1,6 +1,10 @@
 //! The engine's tools on screen: the inspector's window, and the panels of errors and messages.
 
+mod controls;
 mod errors;
+mod messages;
+mod programs;
+mod targets;
 pub(crate) mod theme;
 mod timings;
 mod transport;
@@ -11,16 +15,21 @@ use std::thread::JoinHandle;
 use egui::{
     Align2, Area, Color32, Id, Label, Order, RichText, ScrollArea, Style, Ui, collapsing_header::CollapsingState, vec2,
 };
+use vulkiln_device::Texture;
+use vulkiln_live::Printing;
 
 use crate::editor::{self, Place};
 use crate::notices::Subject;
 use crate::{App, Context, Error, Game, Key, Result};
 use errors::Report;
+use messages::Console;
+pub use targets::NamedTarget;
+use targets::Targets;
 use theme::{CONFIRMATION_FILL, ERROR_FILL, MARGIN, PANEL, card, section};
 use timings::Timings;
 use transport::Transport;
 
-const WIDTH: f32 = 284.0;
+const WIDTH: f32 = 296.0;
 
 /// In a narrower window the inspector starts folded, since it would hide the middle of the picture.
 const LEAST_WIDTH_TO_UNFOLD: f32 = 640.0;
@@ -35,7 +44,11 @@ pub(crate) struct Inspector {
     available: bool,
     /// Whether passes are timed even while their figures are out of sight.
     always_timed: bool,
+    /// Whether egui runs, and so can tell if the pointer is over the picture.
+    has_ui: bool,
     style: Arc<Style>,
+    pub console: Console,
+    targets: Targets,
     transport: Transport,
     timings: Timings,
     editors: Vec<JoinHandle<Result>>,
@@ -49,6 +62,9 @@ impl Inspector {
             wanted,
             available: app.inspector.unwrap_or(context.reloads()),
             always_timed: app.stats.is_some(),
+            has_ui: false,
+            console: Console::new(app.print_pixel),
+            targets: Targets::default(),
             style: theme::style().into(),
             transport: Transport::default(),
             timings: Timings::default(),
@@ -61,11 +77,21 @@ impl Inspector {
         if self.shown || self.wanted {
             self.transport.follow_keys(context);
         }
+        if !self.has_ui {
+            self.console.follow_pointer(context);
+        }
+        let pixel = self.console.aim(context);
+        context.pipelines.set_printing(pixel.map_or(Printing::Everywhere, Printing::Pixel));
         for editor in self.editors.extract_if(.., |editor| editor.is_finished()) {
             if let Ok(Err(error)) = editor.join() {
                 context.notices.fail(Subject::Action, &error);
             }
         }
+    }
+
+    /// Covers the frame with the render target that was chosen, if any.
+    pub fn draw(&mut self, game: &impl Game, context: &mut Context, frame: Texture) -> Result {
+        if self.shown { self.targets.draw(game, context, frame) } else { Ok(()) }
     }
 
     pub fn show(&mut self, game: &mut impl Game, context: &mut Context, ui: &Ui) {
@@ -81,6 +107,10 @@ impl Inspector {
         }
         confirmation(context, egui);
         egui.set_global_style(games_style);
+        self.has_ui = true;
+        if !egui.is_pointer_over_egui() && !egui.egui_is_using_pointer() {
+            self.console.follow_pointer(context);
+        }
         if let Some(place) = clicked {
             self.open_editor(&place, context);
         }
@@ -103,14 +133,22 @@ impl Inspector {
         let screen = egui.content_rect();
         let mut reports: Vec<_> = context.pipelines.errors().into_iter().flat_map(Report::all_of).collect();
         reports.extend(context.notices.errors().map(|text| Report { text: text.to_owned(), place: None }));
-        if reports.is_empty() {
-            return screen.bottom();
+        reports.extend(self.console.reports());
+        let (mut floor, printing) = (screen.bottom(), self.console.has_printed());
+        let share = if printing && !reports.is_empty() { MOST_FOR_PANELS / 2.0 } else { MOST_FOR_PANELS };
+        let height = screen.height() * share - 3.0 * MARGIN;
+        if !reports.is_empty() {
+            floor = bottom_panel("errors", egui, floor, height, ERROR_FILL, |ui| {
+                ui.spacing_mut().item_spacing.y = MARGIN;
+                reports.iter().for_each(|report| *clicked = report.show(ui).or(clicked.take()));
+            });
         }
-        let height = screen.height() * MOST_FOR_PANELS - 3.0 * MARGIN;
-        bottom_panel("errors", egui, screen.bottom(), height, ERROR_FILL, |ui| {
-            ui.spacing_mut().item_spacing.y = MARGIN;
-            reports.iter().for_each(|report| *clicked = report.show(ui).or(clicked.take()));
-        })
+        if printing {
+            floor = bottom_panel("prints", egui, floor, height, PANEL, |ui| {
+                *clicked = self.console.show(context, ui).or(clicked.take());
+            });
+        }
+        floor
     }
 
     fn window(
@@ -127,7 +165,8 @@ impl Inspector {
         Area::new(id).default_pos([MARGIN, MARGIN]).fade_in(false).show(egui, |ui| {
             card(PANEL).show(ui, |ui| {
                 ui.set_max_width(WIDTH);
-                title(&mut fold, ui);
+                let title = RichText::new("Inspector").heading().color(Color32::WHITE);
+                ui.horizontal(|ui| theme::fold_title(ui, &mut fold, title).on_hover_text("F1 hides and shows it"));
                 if fold.is_open() {
                     ui.set_width(WIDTH);
                     self.transport.show(&mut context.clock, ui);
@@ -139,23 +178,15 @@ impl Inspector {
         fold.store(egui);
     }
 
-    fn sections(&mut self, game: &mut impl Game, context: &mut Context, ui: &mut Ui, _clicked: &mut Option<Place>) {
+    fn sections(&mut self, game: &mut impl Game, context: &mut Context, ui: &mut Ui, clicked: &mut Option<Place>) {
+        *clicked = programs::show(context, ui).or(clicked.take());
         ui.push_id("game", |ui| game.inspect(context, ui));
+        section(ui, "Render targets", |ui| self.targets.show(&game.targets(context), &context.device, ui));
         if section(ui, "Timings", |ui| self.timings.show(context, ui)) {
             context.device.set_timing(true);
         }
         section(ui, "Capture", |ui| self.transport.show_capture(context, ui));
     }
-}
-
-fn title(fold: &mut CollapsingState, ui: &mut Ui) {
-    ui.horizontal(|ui| {
-        fold.show_toggle_button(ui, egui::collapsing_header::paint_default_icon);
-        let name = Label::new(RichText::new("Inspector").heading().color(Color32::WHITE)).sense(egui::Sense::click());
-        if ui.add(name).on_hover_text("F1 hides and shows it").clicked() {
-            fold.toggle(ui);
-        }
-    });
 }
 
 fn scrolling(height: f32) -> ScrollArea {

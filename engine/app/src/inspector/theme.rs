@@ -1,8 +1,9 @@
 //! How the engine's tools look, and the small parts that they share.
 
+use egui::collapsing_header::{CollapsingState, paint_default_icon};
 use egui::{
     Align, Button, CollapsingHeader, Color32, FontId, Frame, Label, Layout, Painter, Rect, Response, RichText, Role,
-    Shadow, Shape, Stroke, Style, TextStyle, Ui, Visuals, WidgetInfo, WidgetText, pos2, vec2,
+    Sense, Shadow, Shape, Stroke, Style, TextStyle, Ui, Visuals, WidgetInfo, WidgetText, pos2, vec2,
 };
 
 pub const MARGIN: f32 = 8.0;
@@ -30,6 +31,7 @@ pub fn style() -> Style {
     let spacing = &mut style.spacing;
     (spacing.item_spacing, spacing.button_padding) = (vec2(5.0, 4.0), vec2(6.0, 2.0));
     (spacing.interact_size.y, spacing.slider_rail_height, spacing.indent) = (ROW_HEIGHT, 6.0, 16.0);
+    spacing.scroll.floating_allocated_width = MARGIN;
     let visuals = &mut style.visuals;
     (visuals.window_fill, visuals.hyperlink_color, visuals.weak_text_color) = (PANEL, LINK, Some(DIM));
     (visuals.selection.bg_fill, visuals.selection.stroke.color) = (ACCENT, Color32::WHITE);
@@ -58,6 +60,16 @@ pub fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) -> bool
     CollapsingHeader::new(title).show_unindented(ui, contents).body_returned.is_some()
 }
 
+/// An arrow and a text, either of which folds and unfolds something.
+pub fn fold_title(ui: &mut Ui, fold: &mut CollapsingState, text: impl Into<WidgetText>) -> Response {
+    fold.show_toggle_button(ui, paint_default_icon);
+    let response = ui.add(Label::new(text).sense(Sense::click()));
+    if response.clicked() {
+        fold.toggle(ui);
+    }
+    response
+}
+
 /// A name in the left column, and controls in the right. Returns the name's response.
 pub fn row(ui: &mut Ui, name: impl Into<WidgetText>, controls: impl FnOnce(&mut Ui)) -> Response {
     let line = ui.horizontal_top(|ui| {
@@ -70,6 +82,15 @@ pub fn row(ui: &mut Ui, name: impl Into<WidgetText>, controls: impl FnOnce(&mut 
         label.inner
     });
     line.inner
+}
+
+/// A column that leaves room for an icon at the right of its row.
+pub fn before_icon(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    let width = ui.available_width() - ICON_BUTTON_WIDTH - ui.spacing().item_spacing.x;
+    ui.allocate_ui_with_layout(vec2(width, ROW_HEIGHT), Layout::top_down(Align::Min), |ui| {
+        ui.set_width(width);
+        contents(ui);
+    });
 }
 
 pub fn note(ui: &mut Ui, text: impl Into<String>) {
@@ -86,7 +107,7 @@ pub enum Icon {
     Reset,
 }
 
-pub const ICON_BUTTON_WIDTH: f32 = ROW_HEIGHT;
+const ICON_BUTTON_WIDTH: f32 = ROW_HEIGHT;
 
 /// `name` is what screen readers say, and starts the tooltip.
 pub fn icon_button(ui: &mut Ui, icon: Icon, name: &str, hint: &str) -> Response {

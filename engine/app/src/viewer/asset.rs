@@ -153,7 +153,7 @@ impl<T: Send + 'static> Asset<T> {
                 loaded.warnings.iter().for_each(|warning| print(format_args!("warning: {warning}")));
                 context.notices.clear(self.subject);
                 if let Some((file, at)) = save {
-                    context.notices.confirm_reload(&file, at.elapsed());
+                    context.notices.confirm_reload(&file, at.elapsed(), false);
                 }
                 self.failure = None;
                 self.successes += 1;

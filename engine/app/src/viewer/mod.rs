@@ -1,34 +1,47 @@
 //! The viewer: the game behind `vulkiln run` and `vulkiln render`.
 
 mod asset;
+mod file_kind;
 mod options;
 mod panel;
 mod rig;
 mod scene;
+mod shaders;
 mod toy;
 mod tree;
 
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use vulkiln_device::{ColorTarget, RenderTargets, Texture};
 use vulkiln_render::{ColorTable, Renderer, Settings};
 use vulkiln_scene::Environment;
+use vulkiln_shader::program::Channel;
 
-use crate::notices::Subject;
-use crate::system::cache_folder;
-use crate::{Context, Error, Game, Key, Result};
+use crate::notices::{Subject, file_name};
+use crate::{Context, Error, Game, Key, NamedTarget, Result};
 use asset::{Asset, Loaded, Need};
+use file_kind::{FileKind, check_file, refusal};
 pub use options::ViewerOptions;
 use scene::{Ambience, SceneView, Stage};
+use shaders::Assignment;
 use toy::ToyView;
 
-/// Shows a glTF model, a toy or the showcase, follows their files, and opens those dropped on the window.
+const NOT_FOR_TOYS: &str = "surfaces and effects apply to scenes, and not to toys";
+
+/// Shows a glTF model, a toy, a surface or the showcase, follows their files, and opens those dropped on the window.
 pub struct Viewer {
     content: Content,
     model: Option<Asset<Stage>>,
     environment: Option<Asset<Environment>>,
     grading: Option<Asset<ColorTable>>,
+    /// A scene that needed no loading, until the next update shows it.
+    staged: Option<Stage>,
     ambience: Ambience,
+    surfaces: Vec<Assignment>,
+    effects: Vec<PathBuf>,
+    /// Whether the scene and the settings have yet to follow those two.
+    shaders_changed: bool,
     /// Applies to the first scene only: a file dropped later is framed anew.
     first_view: ViewerOptions,
     settings: Settings,
@@ -39,44 +52,22 @@ pub struct Viewer {
 enum Content {
     Nothing,
     Scene(Box<SceneView>),
-    Toy(ToyView),
-}
-
-#[derive(Clone, Copy)]
-enum FileKind {
-    Model,
-    Toy,
-    Environment,
-    Grading,
-}
-
-impl FileKind {
-    fn of(path: &Path) -> Result<FileKind> {
-        let fail = |cause: &dyn std::fmt::Display| Error::new(format!("{}: {cause}", path.display()));
-        if path.metadata().map_err(|cause| fail(&cause))?.is_dir() {
-            return Err(fail(&"this is a folder; name a file in it"));
-        }
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("gltf" | "glb") => Ok(FileKind::Model),
-            Some("frag" | "glsl") => Ok(FileKind::Toy),
-            Some("hdr") => Ok(FileKind::Environment),
-            Some("cube") => Ok(FileKind::Grading),
-            _ => {
-                Err(fail(&"not a model (.gltf, .glb), toy (.frag, .glsl), environment (.hdr) or colour table (.cube)"))
-            }
-        }
-    }
+    Toy(Box<ToyView>),
 }
 
 impl Viewer {
     /// Starts loading on worker threads, and returns at once. Make it before the window, and both start together.
     pub fn new(mut options: ViewerOptions) -> Result<Self> {
-        let (file, environment, grading) = (options.file.take(), options.environment.take(), options.grading.take());
+        let (file, environment, grading) = (options.file.clone(), options.environment.take(), options.grading.take());
         let mut viewer = Self {
             content: Content::Nothing,
             model: None,
             environment: None,
             grading: None,
+            staged: None,
+            surfaces: mem::take(&mut options.surfaces),
+            effects: mem::take(&mut options.effects),
+            shaders_changed: true,
             ambience: Ambience { environment: None, fog: options.fog, lamp_shadows: options.lamp_shadows },
             settings: options.settings.clone(),
             first_view: options,
@@ -88,10 +79,37 @@ impl Viewer {
         for (kind, file) in [(FileKind::Environment, environment), (FileKind::Grading, grading)] {
             file.into_iter().for_each(|file| viewer.open(kind, file, Need::Required));
         }
-        if viewer.model.is_none() && matches!(viewer.content, Content::Nothing) {
+        viewer.check_shaders()?;
+        if viewer.model.is_none() && viewer.staged.is_none() && !viewer.shows_toy() {
             viewer.model = Some(Asset::start(PathBuf::new(), Subject::Model, Need::Required, Stage::showcase));
         }
         Ok(viewer)
+    }
+
+    /// Refuses shaders that would silently do nothing.
+    fn check_shaders(&self) -> Result {
+        for file in self.surfaces.iter().map(|(_, file)| file).chain(&self.effects) {
+            check_file(file)?;
+            if self.shows_toy() {
+                return Err(refusal(file, NOT_FOR_TOYS));
+            }
+        }
+        for channel in self.first_view.channels.iter().flatten() {
+            if !self.shows_toy() {
+                return Err(Error::new("only a toy (.frag, .glsl) has channels"));
+            } else if let Channel::File(file) = channel {
+                check_file(file)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn shows_model(&self) -> bool {
+        self.model.as_ref().is_some_and(|asset| asset.path() != Path::new(""))
+    }
+
+    fn shows_toy(&self) -> bool {
+        matches!(self.content, Content::Toy(_))
     }
 
     /// A window title for the viewer of this file.
@@ -103,7 +121,19 @@ impl Viewer {
     fn open(&mut self, kind: FileKind, path: PathBuf, need: Need) {
         match kind {
             FileKind::Model => self.model = Some(Asset::start(path, Subject::Model, need, Stage::load)),
-            FileKind::Toy => (self.content, self.model) = (Content::Toy(ToyView::new(path)), None),
+            FileKind::Toy => {
+                let toy = ToyView::new(path, &self.first_view.channels);
+                (self.content, self.model) = (Content::Toy(Box::new(toy)), None);
+            }
+            FileKind::Surface if self.shows_model() => {
+                (self.surfaces, self.shaders_changed) = (vec![(None, path)], true)
+            }
+            FileKind::Surface => (self.staged, self.model) = (Some(Stage::preview(path)), None),
+            FileKind::Effect => {
+                self.effects.retain(|other| !same_file(other, &path));
+                self.effects.insert(if need == Need::Required { 0 } else { self.effects.len() }, path);
+                self.shaders_changed = true;
+            }
             FileKind::Environment => {
                 let load = |path: &Path, _: &_| Ok(Loaded::alone(Environment::load(path)?));
                 self.environment = Some(Asset::start(path, Subject::Environment, need, load));
@@ -117,17 +147,57 @@ impl Viewer {
 
     fn open_dropped(&mut self, path: PathBuf, context: &mut Context) {
         let kind = match FileKind::of(&path) {
+            Ok(FileKind::Effect) if self.shows_toy() => {
+                return context.notices.fail(Subject::Action, &refusal(&path, NOT_FOR_TOYS));
+            }
             Ok(kind) => kind,
             Err(error) => return context.notices.fail(Subject::Action, &error),
         };
         context.notices.clear(Subject::Action);
-        if matches!(kind, FileKind::Model | FileKind::Toy) {
+        if matches!(kind, FileKind::Model | FileKind::Toy) || (kind == FileKind::Surface && !self.shows_model()) {
             context.notices.clear(Subject::Model);
+            context.notices.clear(Subject::Surfaces);
             context.set_title(Self::title(Some(&path)));
+            context.capture_name = capture_name(&path);
             context.clock.set_elapsed(0.0);
-            self.first_view = ViewerOptions::default();
+            (self.first_view, self.surfaces) = (ViewerOptions::default(), Vec::new());
+            if kind == FileKind::Toy {
+                self.clear(context);
+            }
         }
         self.open(kind, path, Need::Optional);
+    }
+
+    /// Lets go of what is shown, so that its shaders leave the inspector and the error panel.
+    fn clear(&mut self, context: &mut Context) {
+        self.replace_content(Content::Nothing, context);
+        if let Some(renderer) = self.renderer.take() {
+            renderer.destroy(&mut context.device);
+        }
+    }
+
+    fn replace_content(&mut self, content: Content, context: &mut Context) {
+        if let Content::Toy(view) = mem::replace(&mut self.content, content) {
+            view.toy.destroy(&mut context.device);
+        }
+    }
+
+    fn show_stage(&mut self, stage: Stage, context: &mut Context) -> Result {
+        let view = SceneView::new(stage, &self.first_view, context)?;
+        self.replace_content(Content::Scene(Box::new(view)), context);
+        Ok(())
+    }
+
+    fn apply_shaders(&mut self, context: &mut Context) -> Result {
+        let given = self.first_view.settings.effects.iter().cloned();
+        self.settings.effects = given.chain(self.effects.iter().cloned().map(Into::into)).collect();
+        let Content::Scene(view) = &mut self.content else { return Ok(()) };
+        match view.own_surfaces.replace(&mut view.scene, &self.surfaces) {
+            Ok(()) => context.notices.clear(Subject::Surfaces),
+            Err(error) if self.renderer.is_none() => return Err(error),
+            Err(error) => context.notices.fail(Subject::Surfaces, &error),
+        }
+        Ok(())
     }
 
     fn take_loaded(&mut self, context: &mut Context) -> Result {
@@ -147,9 +217,16 @@ impl Viewer {
         {
             match &mut self.content {
                 Content::Scene(view) if asset.has_reloaded() => view.replace(stage),
-                _ => self.content = Content::Scene(Box::new(SceneView::new(stage, &self.first_view, context)?)),
+                _ => self.show_stage(stage, context)?,
             }
             relight = true;
+        }
+        if let Some(stage) = self.staged.take() {
+            self.show_stage(stage, context)?;
+            relight = true;
+        }
+        if mem::take(&mut self.shaders_changed) || relight {
+            self.apply_shaders(context)?;
         }
         if let (true, Content::Scene(view)) = (relight, &mut self.content) {
             self.ambience.apply(&mut view.scene);
@@ -158,6 +235,9 @@ impl Viewer {
     }
 
     fn follow_keys(&mut self, context: &mut Context) {
+        if matches!(&self.content, Content::Toy(view) if view.reads_keyboard(context)) {
+            return;
+        }
         if context.input.pressed(Key::Escape) {
             context.exit();
         }
@@ -180,6 +260,9 @@ impl Viewer {
 
 impl Game for Viewer {
     fn update(&mut self, context: &mut Context) -> Result {
+        if let Some(file) = self.first_view.file.take() {
+            context.capture_name = capture_name(&file);
+        }
         for path in context.input.dropped_files().to_vec() {
             self.open_dropped(path, context);
         }
@@ -195,21 +278,23 @@ impl Game for Viewer {
     fn draw(&mut self, context: &mut Context, target: Texture) -> Result {
         // At the start, a scene under the wrong sky would only be thrown away.
         let unlit = self.renderer.is_none() && self.is_loading();
-        let Context { device, pipelines, .. } = context;
+        self.settings.time = context.clock.elapsed() as f32;
         match &mut self.content {
             Content::Toy(view) => view.draw(context, target)?,
             Content::Scene(view) if !unlit => {
                 let renderer = match &mut self.renderer {
                     Some(renderer) => renderer,
                     None => {
-                        let renderer = self.renderer.insert(Renderer::new(device, pipelines)?);
-                        renderer.set_cache_folder(cache_folder());
+                        let renderer =
+                            self.renderer.insert(Renderer::new(&mut context.device, &mut context.pipelines)?);
+                        renderer.set_cache_folder(context.cache_folder().map(Path::to_owned));
                         renderer
                     }
                 };
+                let Context { device, pipelines, .. } = context;
                 renderer.draw(device, pipelines, &view.scene, &view.camera(), &self.settings, target)?;
             }
-            _ => device.render_pass(
+            _ => context.device.render_pass(
                 &RenderTargets::new("wait").color(ColorTarget::clear(target, [0.0, 0.0, 0.0, 1.0])),
                 |_| {},
             )?,
@@ -225,19 +310,41 @@ impl Game for Viewer {
         panel::sections(self, context, ui);
     }
 
-    fn end(&mut self, context: &mut Context) {
-        if let Some(renderer) = self.renderer.take() {
-            renderer.destroy(&mut context.device);
+    fn targets(&self, _: &Context) -> Vec<NamedTarget> {
+        match &self.content {
+            Content::Toy(view) => {
+                view.toy.buffers().map(|(file, it)| NamedTarget::new(file_name(file), it).bottom_up()).collect()
+            }
+            _ => {
+                self.renderer.iter().flat_map(Renderer::targets).map(|(name, it)| NamedTarget::new(name, it)).collect()
+            }
         }
     }
 
+    fn end(&mut self, context: &mut Context) {
+        self.clear(context);
+    }
+
     fn is_loading(&self) -> bool {
-        self.model.as_ref().is_some_and(Asset::is_loading)
+        self.staged.is_some()
+            || self.model.as_ref().is_some_and(Asset::is_loading)
             || self.environment.as_ref().is_some_and(Asset::is_loading)
             || self.grading.as_ref().is_some_and(Asset::is_loading)
     }
 
     fn is_settled(&self) -> bool {
-        !matches!(self.content, Content::Scene(_)) || self.renderer.as_ref().is_some_and(Renderer::is_settled)
+        match &self.content {
+            Content::Scene(_) => self.renderer.as_ref().is_some_and(Renderer::is_settled),
+            Content::Toy(view) => view.toy.is_ready(),
+            Content::Nothing => true,
+        }
     }
+}
+
+fn capture_name(file: &Path) -> String {
+    file.file_stem().unwrap_or_default().display().to_string()
+}
+
+fn same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }

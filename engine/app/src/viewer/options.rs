@@ -5,13 +5,20 @@ use std::path::PathBuf;
 use glam::Vec3;
 use vulkiln_render::Settings;
 use vulkiln_scene::Fog;
+use vulkiln_shader::program::Channel;
 
 /// What a [`Viewer`](crate::Viewer) shows at the start. The default is the showcase, playing.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ViewerOptions {
-    /// A glTF model or a toy.
+    /// A glTF model, a toy, or a surface or an effect to try out.
     pub file: Option<PathBuf>,
+    /// Surface files, each with the name of the materials that get it, or with none for all.
+    pub surfaces: Vec<(Option<String>, PathBuf)>,
+    /// Effect files, in the order that they are applied.
+    pub effects: Vec<PathBuf>,
+    /// What a toy's `iChannel0` to `iChannel3` read, in place of what its pragmas say.
+    pub channels: [Option<Channel>; 4],
     /// An `.hdr` picture that lights the scene and surrounds it.
     pub environment: Option<PathBuf>,
     /// A `.cube` table that grades the picture.

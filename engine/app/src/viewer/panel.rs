@@ -1,6 +1,8 @@
 //! The viewer's controls.
 
-use egui::{Align2, Area, ComboBox, Frame, Id, ProgressBar, Slider, Ui};
+use std::path::Path;
+
+use egui::{Align2, Area, ComboBox, Frame, Id, ProgressBar, Sides, Slider, Ui};
 use vulkiln_render::{AntiAliasing, DebugView, Settings, ToneMap};
 
 use super::rig::Rig;
@@ -9,10 +11,19 @@ use super::tree::{name_or_number, node_name};
 use super::{Content, Viewer};
 use crate::Context;
 use crate::inspector::theme::{note, row, section};
+use crate::notices::file_name;
 
 const CROSS_FADE_SECONDS: f32 = 0.3;
 
 pub(super) fn sections(viewer: &mut Viewer, context: &mut Context, ui: &mut Ui) {
+    if let Content::Toy(view) = &viewer.content {
+        ui.separator();
+        let [width, height] = context.size();
+        return note(ui, format!("Frame {}, {width} by {height} pixels", view.frame()));
+    }
+    if !viewer.surfaces.is_empty() || !viewer.effects.is_empty() {
+        section(ui, "Surfaces and effects", |ui| shaders(viewer, ui));
+    }
     let Content::Scene(view) = &mut viewer.content else { return };
     section(ui, "Camera", |ui| camera(view, context, ui));
     section(ui, "Look", |ui| {
@@ -44,6 +55,19 @@ pub(super) fn progress(viewer: &Viewer, ui: &Ui) {
             }
         });
     });
+}
+
+fn shaders(viewer: &mut Viewer, ui: &mut Ui) {
+    let mut stays = |role: &str, file: &Path| {
+        let name = |ui: &mut Ui| ui.label(format!("{}, {role}", file_name(file)));
+        let (_, removed) = Sides::new().shrink_left().truncate().show(ui, name, |ui| ui.button("Remove").clicked());
+        viewer.shaders_changed |= removed;
+        !removed
+    };
+    viewer
+        .surfaces
+        .retain(|(material, file)| stays(&format!("on {}", material.as_deref().unwrap_or("everything")), file));
+    viewer.effects.retain(|file| stays("an effect", file));
 }
 
 fn camera(view: &mut SceneView, context: &Context, ui: &mut Ui) {

@@ -1,13 +1,15 @@
 //! A scene on show: its animation, its camera and the node selected in it.
 
 use std::mem;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use glam::Vec3;
+use vulkiln_render::Showcase;
 use vulkiln_scene::{Animator, Bounds, Camera, Environment, Fog, Light, LightKind, Loader, NodeId, Scene};
 
 use super::asset::Loaded;
 use super::rig::Rig;
+use super::shaders::OwnSurfaces;
 use super::tree::{Tree, name_or_number, node_name};
 use crate::{Context, Error, Key, Result, ViewerOptions};
 
@@ -25,8 +27,17 @@ impl Stage {
     }
 
     pub fn showcase(_: &Path, _: &Loader) -> Result<Loaded<Stage>> {
-        let showcase = vulkiln_render::showcase();
-        Ok(Loaded::alone(Stage { scene: showcase.scene, suggested: Some((showcase.camera, showcase.target)) }))
+        Ok(Loaded::alone(vulkiln_render::showcase().into()))
+    }
+
+    pub fn preview(surface: PathBuf) -> Stage {
+        vulkiln_render::preview(surface).into()
+    }
+}
+
+impl From<Showcase> for Stage {
+    fn from(showcase: Showcase) -> Stage {
+        Stage { scene: showcase.scene, suggested: Some((showcase.camera, showcase.target)) }
     }
 }
 
@@ -65,6 +76,7 @@ pub(super) struct SceneView {
     pub animator: Animator,
     pub rig: Rig,
     pub tree: Tree,
+    pub own_surfaces: OwnSurfaces,
 }
 
 impl SceneView {
@@ -81,7 +93,7 @@ impl SceneView {
         animator.seek(context.clock.elapsed() as f32);
         animator.apply(&mut scene);
         let rig = Rig::new(&scene, camera, suggested, options, context.aspect());
-        Ok(Self { rig, animator, tree: Tree::new(&scene), scene })
+        Ok(Self { rig, animator, tree: Tree::new(&scene), own_surfaces: OwnSurfaces::of(&scene), scene })
     }
 
     /// Takes a new version of the scene, and keeps the point of view, the clips playing and the variant.
@@ -99,6 +111,7 @@ impl SceneView {
         self.animator = self.animator_like(&old);
         self.animator.apply(&mut self.scene);
         self.tree = Tree::new(&self.scene);
+        self.own_surfaces = OwnSurfaces::of(&self.scene);
     }
 
     /// An animator that plays what was playing in `old`. Clips are matched by name, and namesakes by place.
@@ -153,7 +166,11 @@ impl SceneView {
 }
 
 /// The thing with the wanted name, in another letter case if there is no exact match.
-fn choose<T: Copy>(kind: &str, wanted: Option<&str>, all: impl Iterator<Item = (T, String)>) -> Result<Option<T>> {
+pub(super) fn choose<T: Copy>(
+    kind: &str,
+    wanted: Option<&str>,
+    all: impl Iterator<Item = (T, String)>,
+) -> Result<Option<T>> {
     let Some(wanted) = wanted else { return Ok(None) };
     let all: Vec<_> = all.collect();
     let alike = || all.iter().find(|(_, name)| name.to_lowercase() == wanted.to_lowercase());

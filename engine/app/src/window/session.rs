@@ -22,6 +22,9 @@ use crate::{App, Context, Error, Game, InputEvent, Result};
 /// How often the game is updated while no frame can be drawn. Longer than a refresh, so frames set the pace otherwise.
 const UPDATE_WITHOUT_FRAME: Duration = Duration::from_millis(33);
 
+/// A software driver draws on the cores that a reload is built on, so frames wait for that, but no longer than this.
+const LONGEST_HOLD: Duration = Duration::from_millis(100);
+
 pub(super) struct Session<G> {
     swapchain: Swapchain,
     canvas: Canvas,
@@ -34,6 +37,9 @@ pub(super) struct Session<G> {
     /// The least time between frames.
     frame_interval: Duration,
     next_frame: Instant,
+    /// Whether frames give way to reloads, and when the reload under way was first seen.
+    yields_to_builds: bool,
+    reload_began: Option<Instant>,
     most_frames: u64,
 }
 
@@ -60,13 +66,14 @@ impl<G: Game> Session<G> {
         };
 
         let size: [u32; 2] = window.inner_size().into();
-        let options = SwapchainOptions::new(size).vsync(app.vsync).on_ready(waker(|| Wake::Image));
+        let hot_reload = app.hot_reload.unwrap_or(cfg!(debug_assertions));
+        let options = SwapchainOptions::new(size).vsync(app.vsync).low_latency(hot_reload && app.vsync);
+        let options = options.on_ready(waker(|| Wake::Image));
         let (device, swapchain) = vulkiln_vulkan::open_window(&app.vulkan_options(), Arc::clone(&window), options)?;
         // Software drivers do not wait for the screen on X11, and would take every core from the builds.
         let paced = app.vsync && device.capabilities().gpu.kind == GpuKind::Software;
-        let hot_reload = app.hot_reload.unwrap_or(cfg!(debug_assertions));
         let canvas = Canvas::new(swapchain.format());
-        let mut context = Context::new(device, hot_reload, canvas.format, size.map(|side| side.max(1)));
+        let mut context = Context::new(app, device, hot_reload, canvas.format, size.map(|side| side.max(1)));
         context.pipelines.on_built(waker(|| Wake::Build));
         let overlay = app.ui.then(|| Overlay::new(&window, &mut context));
         let mut engine = Engine::new(app, context, start)?;
@@ -81,6 +88,8 @@ impl<G: Game> Session<G> {
             exact_size: app.size,
             last_update: Instant::now(),
             next_frame: Instant::now(),
+            yields_to_builds: paced,
+            reload_began: None,
             most_frames: app.frames.unwrap_or(u64::MAX),
         })
     }
@@ -113,6 +122,9 @@ impl<G: Game> Session<G> {
     /// Does what is due, and says how long to sleep. `None` ends the run.
     pub fn turn(&mut self) -> Result<Option<ControlFlow>> {
         let now = Instant::now();
+        if let Some(end) = self.hold(now) {
+            return Ok(Some(ControlFlow::WaitUntil(end)));
+        }
         let due = now >= self.next_frame;
         let image =
             if due { self.swapchain.next_image(&mut self.engine.context.device, Duration::ZERO)? } else { None };
@@ -129,6 +141,13 @@ impl<G: Game> Session<G> {
         let next_update = self.last_update + UPDATE_WITHOUT_FRAME;
         let waiting_for_image = due && image.is_none();
         Ok(Some(ControlFlow::WaitUntil(if waiting_for_image { next_update } else { next_update.min(self.next_frame) })))
+    }
+
+    /// Until when to draw nothing. A frame begun now would be stale, and the reload's would have to queue behind it.
+    fn hold(&mut self, now: Instant) -> Option<Instant> {
+        let reloading = self.yields_to_builds && self.engine.context.pipelines.is_reloading();
+        self.reload_began = reloading.then(|| self.reload_began.unwrap_or(now));
+        self.reload_began.map(|began| began + LONGEST_HOLD).filter(|&end| now < end)
     }
 
     pub fn finish(mut self) -> Result {

@@ -1,6 +1,7 @@
 //! `vulkiln run` and `vulkiln render`.
 
 mod sequence;
+mod shaders;
 mod values;
 
 use std::path::PathBuf;
@@ -11,6 +12,8 @@ use vulkiln_app::{App, Context, Result, Viewer, ViewerOptions};
 use vulkiln_render::{AntiAliasing, DebugView, Settings, ToneMap};
 use vulkiln_scene::Fog;
 use vulkiln_scene::glam::Vec3;
+
+use shaders::Shaders;
 
 #[derive(Args)]
 pub struct Run {
@@ -38,12 +41,14 @@ pub struct Render {
 
 #[derive(Args)]
 struct Shared {
-    /// A glTF model (.gltf, .glb) or a toy (.frag, .glsl) [default: the showcase]
+    /// A glTF model (.gltf, .glb), a toy (.frag, .glsl), a .surface or a .post [default: the showcase]
     file: Option<PathBuf>,
     #[command(flatten)]
     view: View,
     #[command(flatten)]
     look: Look,
+    #[command(flatten)]
+    shaders: Shaders,
     #[command(flatten)]
     running: Running,
 }
@@ -136,6 +141,9 @@ struct Running {
     /// Write frame times and counts to this file at the end
     #[arg(long, value_name = "FILE.json")]
     stats: Option<PathBuf>,
+    /// Neither read nor write the caches of shaders, pipelines and environments
+    #[arg(long)]
+    no_cache: bool,
 }
 
 pub fn status(result: Result) -> ExitCode {
@@ -147,7 +155,7 @@ impl Run {
         let viewer = self.shared.viewer(false)?;
         let app = self.shared.app().hot_reload(true).inspector(true).vsync(!self.no_vsync).ui(!self.no_ui);
         app.try_run(|context| {
-            self.shared.set_time(context);
+            self.shared.start(context);
             context.clock.set_paused(self.shared.view.time.is_some());
             Ok(viewer)
         })
@@ -158,8 +166,8 @@ impl Render {
     pub fn execute(self) -> Result {
         let frames = self.shared.running.frames.unwrap_or(1);
         let viewer = self.shared.viewer(self.shared.view.time.is_none() && frames == 1)?;
-        let mut run = self.shared.app().headless(|context| {
-            self.shared.set_time(context);
+        let mut run = self.shared.app().diagnosing(true).headless(|context| {
+            self.shared.start(context);
             Ok(viewer)
         })?;
         for frame in 0..frames {
@@ -180,6 +188,10 @@ impl Shared {
         if let Some([width, height]) = self.view.size {
             app = app.size(width, height);
         }
+        if self.running.no_cache {
+            app = app.cache_folder(None);
+        }
+        app = self.shaders.configure(app);
         app = self.running.gpu.iter().fold(app, App::gpu);
         app = self.running.frames.into_iter().fold(app, App::frames);
         self.running.stats.iter().fold(app, App::stats)
@@ -201,10 +213,12 @@ impl Shared {
         (options.fog, options.lamp_shadows) = (self.look.fog, self.look.light_shadows);
         (options.eye, options.target, options.fov) = (eye, target, fov.map(f32::to_radians));
         (options.stored_pose, options.settings) = (stored_pose, self.look.settings());
+        self.shaders.choose(&mut options);
         Viewer::new(options)
     }
 
-    fn set_time(&self, context: &mut Context) {
+    fn start(&self, context: &mut Context) {
+        self.shaders.preset(context);
         context.clock.set_elapsed(self.view.time.unwrap_or(0.0).into());
     }
 }

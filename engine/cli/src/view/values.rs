@@ -14,6 +14,16 @@ pub fn size(text: &str) -> Parsed<[u32; 2]> {
     sides.ok_or("expected a width and a height from 1 to 16384, such as 1280x720")
 }
 
+pub fn pixel(text: &str) -> Parsed<[u32; 2]> {
+    let pixel = text.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
+    pixel.ok_or("expected two whole numbers, such as 320,180")
+}
+
+pub fn setting(text: &str) -> Parsed<(String, String)> {
+    let parts = text.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
+    parts.filter(|(name, value)| !name.is_empty() && !value.is_empty()).ok_or("expected NAME=VALUE, such as wear=0.7")
+}
+
 pub fn point(text: &str) -> Parsed<Vec3> {
     match text.split(',').map(number).collect::<Parsed<Vec<f32>>>().as_deref() {
         Ok(&[x, y, z]) => Ok(Vec3::new(x, y, z)),
