@@ -125,13 +125,13 @@ impl<'a> Rewriter<'a> {
     fn returning_tail(&self, frame: &Frame<'_>, middle: usize, end: usize) -> Option<usize> {
         let returns = [middle, end].map(|marker| frame.at(marker - 1).op == Op::Return);
         let is_worthwhile = frame.is_inlined || frame.source.result != Type::VOID;
-        if !is_worthwhile || !returns.contains(&true) || self.depth + frame.usage.depth >= MOST_DEPTH {
+        if !is_worthwhile || !returns.contains(&true) || self.depth + frame.tally.depth >= MOST_DEPTH {
             return None;
         }
         let mut last = end + 1;
         while !frame.at(last).op.is_terminator() {
             last = if matches!(frame.at(last).op, Op::If | Op::Loop | Op::Switch) {
-                frame.usage.end_of(frame.source, last)
+                frame.tally.end_of(frame.source, last)
             } else {
                 last
             } + 1;
@@ -270,7 +270,7 @@ impl<'a> Rewriter<'a> {
     }
 
     pub fn switch(&mut self, frame: &mut Frame<'a>, index: usize) -> Next {
-        let (source, end) = (frame.source, frame.usage.end_of(frame.source, index));
+        let (source, end) = (frame.source, frame.tally.end_of(frame.source, index));
         let (selector, control) = (frame.map(frame.operands(index)[0]), frame.operands(index)[1]);
         let cases: Vec<usize> =
             std::iter::successors(Some(index + 1), |&case| Some(frame.next_marker(case)).filter(|&next| next != end))
@@ -398,7 +398,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn is_worth_unrolling(&self, frame: &Frame<'_>, index: usize, control: LoopControl) -> bool {
-        let end = frame.usage.end_of(frame.source, index);
+        let end = frame.tally.end_of(frame.source, index);
         let budget = match control {
             _ if control.contains(LoopControl::DONT_UNROLL) => return false,
             _ if control.contains(LoopControl::UNROLL) => REQUESTED_COST,
@@ -408,7 +408,7 @@ impl<'a> Rewriter<'a> {
         const OVERHEAD: u32 = 11;
         let size = self.size_of(frame, index..end).saturating_sub(OVERHEAD).max(1);
         let analysis =
-            LoopAnalysis { module: self.out.module, function: frame.source, usage: frame.usage, start: index };
+            LoopAnalysis { module: self.out.module, function: frame.source, tally: frame.tally, start: index };
         let facts = analysis.facts((budget / size).max(1), |value| self.out.bits(frame.map(value)));
         facts.trips.is_some() && !facts.varies
     }

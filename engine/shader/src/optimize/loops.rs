@@ -1,6 +1,6 @@
 //! How often a loop runs.
 
-use super::usage::FunctionUsage;
+use super::tally::Tally;
 use crate::arena::Id;
 use crate::evaluate::scalar;
 use crate::ir::{Function, Instruction, InstructionId, Module, Op, Value, split_counted};
@@ -12,18 +12,18 @@ const MOST_NESTED_PASSES: u32 = 1 << 24;
 
 /// The loops of a function that may run for ever or nearly so, in order.
 pub(crate) fn unbounded_loops(module: &Module, function: &Function) -> Vec<InstructionId> {
-    let (mut usage, mut unbounded) = (FunctionUsage::default(), Vec::new());
-    usage.match_markers(function);
+    let (mut tally, mut unbounded) = (Tally::default(), Vec::new());
+    tally.add_all(module, function);
     // The end of each loop that is open, and how often its body runs in all.
     let mut open: Vec<(usize, u32)> = Vec::new();
     for (id, _) in function.instructions.iter().filter(|(_, instruction)| instruction.op == Op::Loop) {
         let start = id.index();
         while open.pop_if(|outer| outer.0 < start).is_some() {}
         let outer = open.last().map_or(1, |outer| outer.1);
-        let passes = LoopAnalysis { module, function, usage: &usage, start }.most_trips();
+        let passes = LoopAnalysis { module, function, tally: &tally, start }.most_trips();
         let passes = passes.map(|passes| passes.saturating_mul(outer)).filter(|&passes| passes <= MOST_NESTED_PASSES);
         unbounded.extend(passes.is_none().then_some(id));
-        open.push((usage.end_of(function, start), passes.unwrap_or(outer)));
+        open.push((tally.end_of(function, start), passes.unwrap_or(outer)));
     }
     unbounded
 }
@@ -38,7 +38,7 @@ pub(super) struct LoopFacts {
 pub(super) struct LoopAnalysis<'a> {
     pub module: &'a Module,
     pub function: &'a Function,
-    pub usage: &'a FunctionUsage,
+    pub tally: &'a Tally,
     /// The index of the `Loop`.
     pub start: usize,
 }
@@ -76,7 +76,7 @@ impl LoopAnalysis<'_> {
     }
 
     fn continuing(&self) -> usize {
-        self.usage.next_marker[InstructionId::new(self.start)] as usize
+        self.tally.next_marker[InstructionId::new(self.start)] as usize
     }
 
     /// The index of the body's first construct, if that only leaves the loop when its condition is false.
@@ -91,11 +91,11 @@ impl LoopAnalysis<'_> {
         let (last, mut loops_end, mut switches_end) = (self.continuing() - 1, 0, 0);
         (self.start + 1..=last).any(|index| match self.instructions()[index].op {
             Op::Loop if index > loops_end => {
-                loops_end = self.usage.end_of(self.function, index);
+                loops_end = self.tally.end_of(self.function, index);
                 false
             }
             Op::Switch if index > switches_end => {
-                switches_end = self.usage.end_of(self.function, index);
+                switches_end = self.tally.end_of(self.function, index);
                 false
             }
             Op::Break => index > loops_end.max(switches_end) && Some(index) != test.map(|test| test + 3),
@@ -105,9 +105,29 @@ impl LoopAnalysis<'_> {
         })
     }
 
+    /// What every `continue` passes, if the value is a join that they agree on; or else the value.
+    fn before_continuing(&self, value: Value) -> Value {
+        let continuing = self.continuing();
+        let column = value.instruction().and_then(|id| id.index().checked_sub(continuing + 1));
+        let Some(column) = column.filter(|&it| it < self.function.run_of(Op::Join, continuing + 1).len()) else {
+            return value;
+        };
+        let next = |&index: &usize| {
+            Some(if self.instructions()[index].op == Op::Loop {
+                self.tally.end_of(self.function, index)
+            } else {
+                index + 1
+            })
+        };
+        let own = std::iter::successors(Some(self.start + 1), next).take_while(|&index| index < continuing);
+        let continues = own.map(|index| &self.instructions()[index]).filter(|it| it.op == Op::Continue);
+        let mut passed = continues.map(|jump| self.function.operands_of(jump)[column]);
+        passed.next().filter(|&first| passed.all(|other| other == first)).unwrap_or(value)
+    }
+
     fn trips(&self, condition: Value, most: u32, known: impl Fn(Value) -> Option<u64>) -> Option<u32> {
         let (function, instructions) = (self.function, self.instructions());
-        let end = self.usage.next_marker[InstructionId::new(self.continuing())] as usize;
+        let end = self.tally.next_marker[InstructionId::new(self.continuing())] as usize;
         let (&always, repeated) = function.operands_of(&instructions[end - 1]).split_first()?;
         let initial = split_counted(function.operands_of(&instructions[self.start])).1;
         let outer =
@@ -122,7 +142,7 @@ impl LoopAnalysis<'_> {
             Some((instruction.op, column(counter)?, place, [outer(constant)?; 4]))
         };
         let compare = on_counter(condition)?;
-        let step = on_counter(repeated[compare.1]).filter(|step| step.1 == compare.1)?;
+        let step = on_counter(self.before_continuing(repeated[compare.1])).filter(|step| step.1 == compare.1)?;
         let ty = self.module.type_of(function, initial[compare.1]);
         let kind = ty.scalar().filter(|_| ty.is_scalar() && outer(always) == Some(1))?;
         let apply = |(op, _, place, mut operands): (Op, usize, usize, [u64; 4]), result: Scalar, counter: u64| {

@@ -1,5 +1,5 @@
-//! The optimiser. A round counts uses, copies each function through a simplifying builder, and sweeps up after it;
-//! rounds repeat while they find something. Each takes time in proportion to the code.
+//! The optimiser. A round copies each function through a simplifying builder, and sweeps up after it; rounds repeat
+//! while they find something. Each takes time in proportion to the code.
 
 mod algebra;
 mod builder;
@@ -9,17 +9,18 @@ mod effects;
 mod loops;
 mod rewrite;
 mod sweep;
+mod tally;
 mod usage;
 
 use smallvec::SmallVec;
-use spirv::Op as Core;
 
-use crate::arena::Id;
-use crate::ir::{Function, FunctionId, Module, Op, Value, ValueKind};
+use crate::arena::{Arena, Id};
+use crate::ir::{FunctionId, Module, Op, Value};
 use crate::{Optimization, Options, SpirvVersion};
 use builder::Builder;
 pub(crate) use loops::unbounded_loops;
 use rewrite::{Kept, Rewriter};
+use tally::Tally;
 
 type Values = SmallVec<[Value; 16]>;
 
@@ -34,6 +35,15 @@ pub(crate) struct Memory {
     builder: builder::Memory,
     sweep: sweep::Sweep,
     kept: Kept,
+    /// Those of the functions being written.
+    next_tallies: Arena<FunctionId, Tally>,
+    spare_tallies: Vec<Tally>,
+}
+
+fn empty_tally(spare: &mut Vec<Tally>) -> Tally {
+    let mut tally = spare.pop().unwrap_or_default();
+    tally.clear();
+    tally
 }
 
 /// How much code an improvement may cost.
@@ -60,19 +70,25 @@ pub(crate) fn optimize(module: &mut Module, options: &Options, memory: &mut Memo
         selects_by_scalar: options.spirv() >= SpirvVersion::V1_4,
         keeps_all: options.keep_dead_functions,
     };
+    for function in module.functions.values() {
+        let mut tally = empty_tally(&mut memory.spare_tallies);
+        tally.add_all(module, function);
+        memory.usage.tallies.push(tally);
+    }
     for _ in 0..MOST_ROUNDS {
         if !round(module, memory, budget) {
             break;
         }
     }
-    recount_interface(module);
+    memory.usage.mark_interface(module);
+    memory.spare_tallies.extend(memory.usage.tallies.drain());
 }
 
 /// Returns whether another round is likely to find more.
 fn round(module: &mut Module, memory: &mut Memory, budget: Budget) -> bool {
-    let Memory { usage, builder, sweep, kept } = memory;
+    let Memory { usage, builder, sweep, kept, next_tallies, spare_tallies } = memory;
     let roots = if budget.keeps_all { module.functions.len() } else { 1 };
-    usage.count(module, roots, budget.inlined_size);
+    usage.sum(module, roots, budget.inlined_size);
     let mut sources = std::mem::take(&mut module.functions);
     kept.order.clear();
     kept.renumbered.reset(sources.len(), None);
@@ -83,44 +99,17 @@ fn round(module: &mut Module, memory: &mut Memory, budget: Budget) -> bool {
         rewriter.function(source);
         progress |= rewriter.progress;
         let rewritten = rewriter.out.function;
-        let swept = sweep.run(module, &rewritten, |callee| usage.functions[kept.order[callee]].has_effects);
+        let tally = next_tallies.push(empty_tally(spare_tallies));
+        let has_effects = |callee| usage.functions[kept.order[callee]].has_effects;
+        let swept = sweep.run(module, &rewritten, &mut next_tallies[tally], has_effects);
         // A call that was swept away may have been the last of its function.
-        let calls = |function: &Function| function.instructions.values().iter().filter(|it| it.op == Op::Call).count();
-        progress |= calls(&swept) < calls(&rewritten);
+        let calls = rewritten.instructions.values().iter().filter(|it| it.op == Op::Call).count();
+        progress |= next_tallies[tally].callees.len() < calls;
         module.functions.push(swept);
         module.recycle(rewritten);
     }
     sources.drain().for_each(|function| module.recycle(function));
+    spare_tallies.extend(usage.tallies.drain());
+    std::mem::swap(&mut usage.tallies, next_tallies);
     progress
-}
-
-/// Settles anew which globals and members of blocks the code refers to.
-fn recount_interface(module: &mut Module) {
-    let Module { globals, types, functions, constants, .. } = module;
-    for id in globals.ids() {
-        globals[id].used = false;
-        if let Some(block) = types.as_block(globals[id].ty) {
-            types[block].members.iter_mut().for_each(|member| member.used = false);
-        }
-    }
-    for function in functions.values() {
-        for instruction in function.instructions.values() {
-            let operands = function.operands_of(instruction);
-            for operand in operands {
-                let ValueKind::Global(global) = operand.kind() else { continue };
-                globals[global].used = true;
-                let Some(block) = types.as_block(globals[global].ty) else { continue };
-                // The member's index follows those of the block's array.
-                let (mut ty, mut indices) = (globals[global].ty, operands[1..].iter());
-                while let Some((element, _)) = types.as_array(ty) {
-                    (ty, _) = (element, indices.next());
-                }
-                let member = indices.next().filter(|_| instruction.op == Op::Core(Core::AccessChain));
-                match member.and_then(|index| constants.bits(index.constant()?)) {
-                    Some(index) => types[block].members[index as usize].used = true,
-                    None => types[block].members.iter_mut().for_each(|member| member.used = true),
-                }
-            }
-        }
-    }
 }

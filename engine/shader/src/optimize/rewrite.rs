@@ -6,7 +6,8 @@ use spirv::{Op as Core, StorageClass};
 use super::builder::Builder;
 use super::control::Breakable;
 use super::effects::split_pointer;
-use super::usage::{FunctionUsage, Usage};
+use super::tally::Tally;
+use super::usage::Usage;
 use super::{Budget, Values};
 use crate::arena::{Arena, Id, id};
 use crate::ir::{Function, FunctionId, GlobalId, Instruction, InstructionId, LocalId, Op, Type, Value, ValueKind};
@@ -48,7 +49,7 @@ pub(super) struct Kept {
 /// A function being copied.
 pub(super) struct Frame<'a> {
     pub source: &'a Function,
-    pub usage: &'a FunctionUsage,
+    pub tally: &'a Tally,
     pub is_inlined: bool,
     values: Arena<InstructionId, Value>,
     locals: Arena<LocalId, Home>,
@@ -90,7 +91,7 @@ impl Frame<'_> {
     }
 
     pub fn next_marker(&self, index: usize) -> usize {
-        self.usage.next_marker[InstructionId::new(index)] as usize
+        self.tally.next_marker[InstructionId::new(index)] as usize
     }
 
     pub fn join_types(&self, marker: usize) -> Types {
@@ -197,12 +198,12 @@ impl<'a> Rewriter<'a> {
     }
 
     fn frame(&mut self, id: FunctionId, is_inlined: bool) -> Frame<'a> {
-        let (source, usage) = (&self.sources[id], &self.usage.functions[id]);
-        let mut frame = Frame { source, usage, is_inlined, values: Arena::default(), locals: Arena::default() };
+        let (source, tally) = (&self.sources[id], &self.usage.tallies[id]);
+        let mut frame = Frame { source, tally, is_inlined, values: Arena::default(), locals: Arena::default() };
         frame.values.reset(source.instructions.len(), Value::NONE);
         for (id, local) in source.locals.iter() {
             // An inlined function's variables die with its call, so the regions around the call need not carry them.
-            frame.locals.push(if usage.locals[id].is_promotable(self.out.module, local.ty) {
+            frame.locals.push(if tally.locals[id].is_promotable(self.out.module, local.ty) {
                 Home::Slot(self.slots.push(self.out.undefined(local.ty)))
             } else {
                 Home::Memory(self.out.function.locals.push(*local))
@@ -349,7 +350,10 @@ impl<'a> Rewriter<'a> {
         let (instruction, mut operands) = (*frame.at(index), frame.map_all(frame.operands(index)));
         let ValueKind::Function(callee) = operands[0].kind() else { return Next::Continue(index + 1) };
         let usage = &self.usage.functions[callee];
-        if !usage.inline || self.depth + usage.depth >= MOST_DEPTH || self.in_continuing && usage.may_stop {
+        if !usage.inline
+            || self.depth + self.usage.tallies[callee].depth >= MOST_DEPTH
+            || self.in_continuing && usage.may_stop
+        {
             operands[0] = self.kept.keep(callee).into();
             let mut results = Values::from_slice(&[self.out.push(Op::Call, instruction.ty, &operands).into()]);
             results.extend(self.sources[callee].outputs.iter().map(|&ty| self.out.push(Op::Output, ty, &[]).into()));

@@ -8,6 +8,7 @@ use spirv::Op as Core;
 
 use super::Values;
 use super::effects::{Effect, effect, split_pointer};
+use super::tally::Tally;
 use crate::arena::{Arena, Id};
 use crate::ir::{Function, FunctionId, InstructionId, LocalId, Module, Op, Type, Value, ValueKind};
 
@@ -54,11 +55,12 @@ struct Open {
 }
 
 impl Sweep {
-    /// `has_effects` answers for the functions that are called.
+    /// Counts the copy in `tally`. `has_effects` answers for the functions that are called.
     pub fn run(
         &mut self,
         module: &mut Module,
         function: &Function,
+        tally: &mut Tally,
         has_effects: impl Fn(FunctionId) -> bool,
     ) -> Function {
         let blank = Note {
@@ -81,7 +83,8 @@ impl Sweep {
             self.spread(function, index as usize);
         }
         let hoisted = self.hoist(module, function);
-        self.copy(function, module.empty_function(), &hoisted)
+        let copy = module.empty_function();
+        self.copy(function, copy, &hoisted, |copy, id| tally.add(module, copy, id))
     }
 
     fn revive(&mut self, index: u32) {
@@ -246,19 +249,27 @@ impl Sweep {
         hoisted
     }
 
-    fn copy(&mut self, function: &Function, mut copy: Function, mut hoisted: &[(u32, u32)]) -> Function {
+    fn copy(
+        &mut self,
+        function: &Function,
+        mut copy: Function,
+        mut hoisted: &[(u32, u32)],
+        mut count: impl FnMut(&Function, InstructionId),
+    ) -> Function {
         (copy.name, copy.span, copy.result) = (function.name, function.span, function.result);
         copy.outputs.extend_from_slice(&function.outputs);
         for index in 0..function.instructions.len() as u32 {
             while let [(before, moved), rest @ ..] = hoisted
                 && *before == index
             {
-                self.copy_instruction(function, &mut copy, *moved as usize);
+                let id = self.copy_instruction(function, &mut copy, *moved as usize);
+                count(&copy, id);
                 hoisted = rest;
             }
             let note = &self.notes[index as usize];
             if note.alive && note.position == index {
-                self.copy_instruction(function, &mut copy, index as usize);
+                let id = self.copy_instruction(function, &mut copy, index as usize);
+                count(&copy, id);
             }
         }
         copy.names.extend(
@@ -268,7 +279,7 @@ impl Sweep {
         copy
     }
 
-    fn copy_instruction(&mut self, function: &Function, copy: &mut Function, index: usize) {
+    fn copy_instruction(&mut self, function: &Function, copy: &mut Function, index: usize) -> InstructionId {
         let instruction = &function.instructions[InstructionId::new(index)];
         let kept = instruction
             .operands
@@ -287,5 +298,6 @@ impl Sweep {
         let id = copy.push(instruction.op, instruction.ty, &operands, instruction.span);
         copy.instructions[id].marks = instruction.marks;
         self.notes[index].copy = id.into();
+        id
     }
 }

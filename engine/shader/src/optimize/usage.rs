@@ -1,35 +1,31 @@
-//! Counts who reads, writes and calls what, and decides from that what can be inlined or kept in values.
+//! Sums the functions' tallies over the call graph, and decides from that what can be inlined or kept in values.
 
-use spirv::{Op as Core, StorageClass};
+use spirv::StorageClass;
 
-use super::effects::{Effect, effect, split_pointer};
+use super::tally::Tally;
 use crate::arena::{Arena, Id};
-use crate::ir::{Flags, Function, FunctionId, GlobalId, InstructionId, LocalId, Module, Op, Type, Value, ValueKind};
+use crate::ir::{Flags, FunctionId, GlobalId, Module, Type, Value};
 
 /// An aggregate with more numbers than this is not taken apart.
 const SPLIT_COMPONENTS: u32 = 128;
 
 #[derive(Default)]
 pub(super) struct Usage {
+    pub tallies: Arena<FunctionId, Tally>,
     pub functions: Arena<FunctionId, FunctionUsage>,
     pub globals: Arena<GlobalId, VariableUsage>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct FunctionUsage {
     pub calls: u32,
     /// Instructions, with those of the callees that will be inlined.
     pub size: u32,
     pub inline: bool,
-    /// How deep its regions nest.
-    pub depth: u32,
     /// Whether it, or anything that it calls, writes more than its own locals.
     pub has_effects: bool,
     /// Whether it, or anything that it calls, might not come back.
     pub may_stop: bool,
-    pub locals: Arena<LocalId, VariableUsage>,
-    /// For each marker that opens a region, the one that closes it.
-    pub next_marker: Arena<InstructionId, u32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -50,34 +46,14 @@ pub(super) fn is_splittable(module: &Module, ty: Type) -> bool {
         && !(contents.specialized_array || contents.unsized_array || contents.opaque)
 }
 
-impl FunctionUsage {
-    /// Sets `next_marker` and `depth`.
-    pub fn match_markers(&mut self, function: &Function) {
-        self.next_marker.reset(function.instructions.len(), 0);
-        let mut open = smallvec::SmallVec::<[InstructionId; 16]>::new();
-        for (index, instruction) in function.instructions.iter() {
-            if matches!(instruction.op, Op::Else | Op::Continuing | Op::Case | Op::End)
-                && let Some(previous) = open.pop()
-            {
-                self.next_marker[previous] = index.index() as u32;
-            }
-            if matches!(instruction.op, Op::If | Op::Loop | Op::Switch | Op::Else | Op::Continuing | Op::Case) {
-                open.push(index);
-                self.depth = self.depth.max(open.len() as u32);
-            }
-        }
-    }
-
-    /// The `End` of the construct that a marker belongs to.
-    pub fn end_of(&self, function: &Function, mut marker: usize) -> usize {
-        while function.instructions[InstructionId::new(marker)].op != Op::End {
-            marker = self.next_marker[InstructionId::new(marker)] as usize;
-        }
-        marker
-    }
-}
-
 impl VariableUsage {
+    pub fn add(&mut self, other: VariableUsage) {
+        self.reads += other.reads;
+        self.writes += other.writes;
+        self.addressed |= other.addressed;
+        self.used_outside_entry |= other.used_outside_entry;
+    }
+
     /// Whether the variable can become SSA values.
     pub fn is_promotable(self, module: &Module, ty: Type) -> bool {
         !self.addressed
@@ -87,13 +63,13 @@ impl VariableUsage {
 }
 
 impl Usage {
-    /// Counts all that the first functions reach. Functions of up to `inline_threshold` instructions will be inlined.
-    pub fn count(&mut self, module: &mut Module, roots: usize, inline_threshold: u32) {
+    /// Sums all that the first functions reach. Functions of up to `inline_threshold` instructions will be inlined.
+    pub fn sum(&mut self, module: &mut Module, roots: usize, inline_threshold: u32) {
         self.functions.reset(module.functions.len(), FunctionUsage::default());
         self.globals.reset(module.globals.len(), VariableUsage::default());
-        let order = self.callees_first(module, roots);
+        let order = self.callees_first(roots);
         for id in order {
-            self.count_function(module, id);
+            self.sum_function(id);
             let usage = &mut self.functions[id];
             usage.inline = inline_threshold > 0 && (usage.calls == 1 || usage.size <= inline_threshold);
         }
@@ -107,17 +83,15 @@ impl Usage {
     }
 
     /// Also counts the calls.
-    fn callees_first(&mut self, module: &Module, roots: usize) -> Vec<FunctionId> {
-        let walk = |id: FunctionId| (id, module.functions[id].operands.iter());
-        let callee =
-            |operand: &Value| if let ValueKind::Function(callee) = operand.kind() { Some(callee) } else { None };
+    fn callees_first(&mut self, roots: usize) -> Vec<FunctionId> {
+        let walk = |id: FunctionId| (id, self.tallies[id].callees.iter());
         let (mut order, mut stack) = (Vec::new(), Vec::new());
         for root in (0..roots).map(FunctionId::new) {
             // A root stays whatever calls it, which counts as a call.
             self.functions[root].calls += 1;
             stack.extend((self.functions[root].calls == 1).then(|| walk(root)));
-            while let Some((caller, operands)) = stack.last_mut() {
-                if let Some(callee) = operands.find_map(callee) {
+            while let Some((caller, callees)) = stack.last_mut() {
+                if let Some(&callee) = callees.next() {
                     self.functions[callee].calls += 1;
                     stack.extend((self.functions[callee].calls == 1).then(|| walk(callee)));
                 } else {
@@ -129,64 +103,36 @@ impl Usage {
         order
     }
 
-    fn count_function(&mut self, module: &Module, id: FunctionId) {
-        let (function, mut usage) = (&module.functions[id], std::mem::take(&mut self.functions[id]));
-        usage.locals.reset(function.locals.len(), VariableUsage::default());
-        usage.match_markers(function);
-        for instruction in function.instructions.values() {
-            let (op, operands) = (instruction.op, function.operands_of(instruction));
-            usage.size = usage.size.saturating_add(1);
-            usage.may_stop |= op == Op::Loop || matches!(op, Op::Core(_)) && op.is_terminator();
-            match (op, operands.first().map(|operand| operand.kind())) {
-                (Op::Call, Some(ValueKind::Function(callee))) => {
-                    let callee = &self.functions[callee];
-                    usage.size = usage.size.saturating_add(if callee.inline { callee.size } else { 0 });
-                    usage.has_effects |= callee.has_effects;
-                    usage.may_stop |= callee.may_stop;
-                }
-                (Op::Core(Core::Unreachable), _) => {}
-                (Op::Core(Core::Store), _) => {
-                    usage.has_effects |= !matches!(split_pointer(function, operands[0]).0.kind(), ValueKind::Local(_))
-                }
-                (Op::Core(_) | Op::Printf, _) if instruction.ty == Type::VOID || !usage.has_effects => {
-                    usage.has_effects |= effect(module, function, op, instruction.ty, operands) == Effect::Writes;
-                }
-                _ => {}
-            }
-            if op != Op::Core(Core::AccessChain) {
-                self.count_variables(module, function, op, operands, &mut usage, id.index() != 0);
-            }
+    fn sum_function(&mut self, id: FunctionId) {
+        let tally = &self.tallies[id];
+        let (size, has_effects, may_stop) = (tally.next_marker.len() as u32, tally.has_effects, tally.may_stop);
+        let mut usage = FunctionUsage { size, has_effects, may_stop, ..self.functions[id] };
+        for callee in tally.callees.iter().map(|&callee| self.functions[callee]) {
+            usage.size = usage.size.saturating_add(if callee.inline { callee.size } else { 0 });
+            usage.has_effects |= callee.has_effects;
+            usage.may_stop |= callee.may_stop;
+        }
+        for &(global, access) in &tally.privates {
+            self.globals[global].add(VariableUsage { used_outside_entry: id.index() != 0, ..access });
         }
         self.functions[id] = usage;
     }
 
-    fn count_variables(
-        &mut self,
-        module: &Module,
-        function: &Function,
-        op: Op,
-        operands: &[Value],
-        usage: &mut FunctionUsage,
-        outside_entry: bool,
-    ) {
-        for &operand in operands {
-            let (base, indices) = split_pointer(function, operand);
-            let (variable, mut ty) = match base.kind() {
-                ValueKind::Local(local) => (&mut usage.locals[local], function.locals[local].ty),
-                ValueKind::Global(global) if module.globals[global].storage == StorageClass::Private => {
-                    self.globals[global].used_outside_entry |= outside_entry;
-                    (&mut self.globals[global], module.globals[global].ty)
-                }
-                _ => continue,
-            };
-            let (is_load, is_store) = (op == Op::Core(Core::Load), op == Op::Core(Core::Store));
-            variable.reads += u32::from(!is_store);
-            variable.writes += u32::from(!is_load);
-            variable.addressed |= !is_load && !is_store;
-            for &index in indices {
-                let index = known_index(module, ty, index);
-                variable.addressed |= index.is_none();
-                ty = module.types.part(ty, index.unwrap_or(0));
+    /// Settles anew which globals and members of blocks the code refers to.
+    pub fn mark_interface(&self, module: &mut Module) {
+        let Module { globals, types, .. } = module;
+        for id in globals.ids() {
+            globals[id].used = false;
+            if let Some(block) = types.as_block(globals[id].ty) {
+                types[block].members.iter_mut().for_each(|member| member.used = false);
+            }
+        }
+        for &(global, member) in self.tallies.values().iter().flat_map(|tally| &tally.mentions) {
+            globals[global].used = true;
+            match (types.as_block(globals[global].ty), member) {
+                (Some(block), Some(index)) => types[block].members[index as usize].used = true,
+                (Some(block), None) => types[block].members.iter_mut().for_each(|member| member.used = true),
+                (None, _) => {}
             }
         }
     }
