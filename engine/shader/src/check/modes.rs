@@ -132,6 +132,10 @@ impl Checker<'_> {
 
     /// Applies the qualifiers that speak of the whole shader. `subject` is the name that they were written on.
     pub(super) fn declare_modes(&mut self, qualifiers: &Qualifiers, subject: Option<Symbol>) {
+        if self.is_module && !qualifiers.modes.is_empty() {
+            self.error(qualifiers.span, "a module cannot set a stage's modes").help("move this to the shader");
+            return;
+        }
         for &(mode, name, span) in &qualifiers.modes {
             let wanted = match mode {
                 Mode::Execution(mode) if mode == ExecutionMode::DepthReplacing || DEPTHS.contains(&mode) => {

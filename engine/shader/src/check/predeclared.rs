@@ -130,19 +130,23 @@ impl Checker<'_> {
         }
     }
 
-    fn builtin_node(&mut self, row: &builtins::Variable, name: Symbol, span: Span) -> NodeId {
-        self.require_named(row.needs, name, span);
+    pub(super) fn builtin_variable(&mut self, row: &builtins::Variable, name: Symbol) -> VariableId {
         let storage = if row.output { StorageClass::Output } else { StorageClass::Input };
         // Several names can stand for one variable.
         let earlier = self.interface.globals.iter().find(|&&(global, _)| {
             let global = &self.module.globals[global];
             global.decorations.builtin == Some(row.builtin) && global.storage == storage
         });
-        let variable = earlier.map(|found| found.1).unwrap_or_else(|| {
+        earlier.map(|found| found.1).unwrap_or_else(|| {
             let ty = self.builtin_type_of(row);
             let decorations = self.builtin_decorations(row, ty);
             self.add_global(Declarator { name, span: Span::NONE, ty }, storage, decorations)
-        });
+        })
+    }
+
+    fn builtin_node(&mut self, row: &builtins::Variable, name: Symbol, span: Span) -> NodeId {
+        self.require_named(row.needs, name, span);
+        let variable = self.builtin_variable(row, name);
         let node = self.variable_node(variable);
         match row.view {
             View::Whole => {

@@ -55,7 +55,8 @@ impl Format {
                 continue;
             }
             let count = arguments.len();
-            let argument = given.next().ok_or(format!("the format has more conversions than its {count} arguments"))?;
+            let argument =
+                given.next().ok_or(format!("the format has more conversions than arguments, which are {count}"))?;
             format.conversions.push((std::mem::take(&mut format.end), Conversion::parse(&mut text, *argument)?));
         }
         // Each print is a line of its own.

@@ -145,11 +145,11 @@ impl Value {
         let fills = given == 1 && shape.columns == 1;
         if given != shape.components() && !fills {
             let (wanted, plural) = (shape.components(), if shape.components() == 1 { "" } else { "s" });
-            return Err(ValueError(format!("a `{shape}` takes {wanted} number{plural}, not {given}")));
+            return Err(ValueError(format!("`{shape}` takes {wanted} number{plural}, not {given}")));
         }
         let misfit = |number: &&f64| shape.scalar != Scalar::F32 && shape.nearest(**number) != **number;
         match self.components.iter().find(misfit) {
-            Some(&number) => Err(ValueError(format!("a `{shape}` cannot hold {}", number as f32))),
+            Some(&number) => Err(ValueError(format!("`{shape}` cannot hold {}", number as f32))),
             None => Ok(Value::new(shape, self.components.iter().copied().cycle())),
         }
     }

@@ -5,7 +5,9 @@ mod cases;
 mod hosted;
 mod interfaces;
 mod limits;
+mod modules;
 mod mutation;
+mod settings;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

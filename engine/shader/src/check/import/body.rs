@@ -2,8 +2,8 @@
 
 use super::LibraryId;
 use crate::arena::{Id, List};
+use crate::builtins::variables_named;
 use crate::check::{Checker, Declarator};
-use crate::extension::Extensions;
 use crate::ir::{Length, ValueKind};
 use crate::module::Library;
 use crate::source::Span;
@@ -182,15 +182,19 @@ impl Copier<'_, '_> {
         self.checker.tree.nodes.push(Node { kind, ty, span, ..*node })
     }
 
-    /// The shader's own variable of that name. The module has turned on the extensions that it needs.
+    /// The shader's own variable of that name.
     fn builtin(&mut self, id: VariableId, span: Span) -> NodeId {
         let (variable, checker) = (self.library.tree.variables[id], &mut *self.checker);
         let name = checker.import_symbol(self.library, variable.name);
-        let needs = crate::builtins::variables_named(checker.names.text(name)).map(|row| row.needs);
-        let extensions = needs.fold(checker.extensions, Extensions::or);
-        let extensions = std::mem::replace(&mut checker.extensions, extensions);
-        let node = checker.identifier(name, span);
-        checker.extensions = extensions;
+        let row = variables_named(checker.names.text(name)).find(|row| row.stages.contains(checker.stage));
+        let node = match row {
+            // The variable itself, also where its name stands for a view of it.
+            Some(row) if row.block.is_none() => {
+                let own = checker.builtin_variable(row, name);
+                checker.variable_node(own)
+            }
+            _ => checker.identifier(name, span),
+        };
         if let Some(own) = checker.tree.root_variable(node) {
             checker.tree.variables[own].usage |= variable.usage & Usage::IN_MEMORY;
         }

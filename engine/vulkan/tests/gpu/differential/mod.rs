@@ -1,8 +1,12 @@
-//! Random programs must compute the same at each level of optimisation and through glslc. The validation layer runs
+//! Random programs must compute the same at each level of optimisation, from a module, and through glslc. The validation layer runs
 //! spirv-val on each module.
 //!
 //! `VULKILN_SEEDS=FIRST..END` runs other seeds, and `VULKILN_SEEDS_ON=lavapipe` another driver. A program that fails is
 //! kept in Cargo's `target/tmp`.
+//!
+//! SwiftShader itself gets about one program in 1,500 wrong, though none of the usual seeds: what a loop reads from an
+//! array at a run-time index is lost after the loop, in the invocations that left first. It does that to glslc's code
+//! too, so try a seed that fails on lavapipe.
 
 mod expressions;
 mod statements;
@@ -41,13 +45,14 @@ fn run(vulkan: &Vulkan, spirv: &[u32], seed: u64) -> Vec<i32> {
 fn check_batch(glslc: &Path, seeds: Range<u64>) {
     let (vulkan, folder) = (Vulkan::open(), tempfile::tempdir().unwrap());
     let programs: Vec<_> = seeds.map(|seed| (seed, format!("{seed}.comp"), statements::program(seed))).collect();
-    programs.iter().for_each(|(_, name, text)| fs::write(folder.path().join(name), text).unwrap());
+    programs.iter().for_each(|(_, name, program)| fs::write(folder.path().join(name), program.text()).unwrap());
     let mut command = Command::new(glslc);
     command.current_dir(&folder).args(["--target-env=vulkan1.3", "-c"]).args(programs.iter().map(|program| &program.1));
     assert!(command.status().unwrap().success(), "glslc refused a generated program");
 
     let (mut compiler, mut faults, mut checksums) = (Compiler::new(), Vec::new(), HashSet::new());
-    for (seed, name, text) in &programs {
+    for (seed, name, program) in &programs {
+        let text = &program.text();
         // Places a validation message or a crash, either of which leaves the last file behind.
         let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         fs::write(&kept, text).unwrap();
@@ -55,15 +60,24 @@ fn check_batch(glslc: &Path, seeds: Range<u64>) {
         let reference = bytemuck::pod_collect_to_vec(&fs::read(folder.path().join(format!("{name}.spv"))).unwrap());
         let (expected, earlier_faults) = (run(&vulkan, &reference, *seed), faults.len());
         checksums.extend(expected.iter().copied());
-        for level in crate::LEVELS {
-            let compiled =
-                compiler.compile(Source::new(name, text), &Options::new().optimization(level), &mut NoIncludes);
+        let mut variants = Vec::from(crate::LEVELS.map(|level| {
+            let options = Options::new().optimization(level);
+            (format!("{level:?}"), compiler.compile(Source::new(name, text), &options, &mut NoIncludes))
+        }));
+        if seed % 4 == 0 {
+            let ([module, shader], options) = (program.split(), Options::new());
+            let module = compiler.compile_module(Source::new("module", &module), &options, &mut NoIncludes);
+            let link =
+                |module| compiler.compile(Source::new(name, &shader).using(&[module]), &options, &mut NoIncludes);
+            variants.push(("None, from a module".into(), module.and_then(link)));
+        }
+        for (level, compiled) in variants {
             match compiled.map(|shader| run(&vulkan, shader.spirv(), *seed)) {
                 Ok(found) if found == expected => {}
                 Ok(found) => {
-                    faults.push(format!("{} at {level:?}: {found:?}, but glslc gives {expected:?}", kept.display()))
+                    faults.push(format!("{} at {level}: {found:?}, but glslc gives {expected:?}", kept.display()))
                 }
-                Err(errors) => faults.push(format!("{} at {level:?}: {errors}", kept.display())),
+                Err(errors) => faults.push(format!("{} at {level}: {errors}", kept.display())),
             }
         }
         if faults.len() == earlier_faults {

@@ -3,9 +3,7 @@
 
 use super::expressions::{Function, Scope, Type, Variable};
 
-const HEADER: &str = "#version 460
-layout(local_size_x = 4) in;
-layout(binding = 0) buffer Data { ivec4 data[]; };
+const HEADER: &str = "layout(binding = 0) buffer Data { ivec4 data[]; };
 struct S { int a; ivec3 v; float f; int list[4]; };
 #define W(x) (fract((x) * 0.0625) * 16.0 - 8.0)
 mat2 wrap(mat2 m) { return mat2(W(m[0]), W(m[1])); }
@@ -41,9 +39,33 @@ struct Nesting {
     can_continue: bool,
 }
 
-pub fn program(seed: u64) -> String {
+pub struct Program {
+    /// Each global's type, name and first value.
+    globals: Vec<String>,
+    functions: String,
+    main: String,
+}
+
+const STAGE: &str = "#version 460\nlayout(local_size_x = 4) in;\n";
+
+impl Program {
+    pub fn text(&self) -> String {
+        format!("{STAGE}{HEADER}{}\n{}void main() {{ {} }}\n", self.globals.join("\n"), self.functions, self.main)
+    }
+
+    /// The same as a module and a shader that uses it. A module's globals get their values in a function.
+    pub fn split(&self) -> [String; 2] {
+        let declared: String =
+            self.globals.iter().map(|it| format!("{};\n", it.split(" = ").next().unwrap())).collect();
+        let assigned: String = self.globals.iter().map(|it| it.split_once(' ').unwrap().1).collect();
+        let module = format!("{HEADER}{declared}void start() {{ {assigned} }}\n{}", self.functions);
+        [module, format!("{STAGE}void main() {{ start(); {} }}", self.main)]
+    }
+}
+
+pub fn program(seed: u64) -> Program {
     let scope = Scope { random: fastrand::Rng::with_seed(seed), variables: Vec::new(), functions: Vec::new() };
-    let mut writer = Writer { scope, text: HEADER.into(), names: 0, budget: 0, result: None, pure: false };
+    let mut writer = Writer { scope, text: String::new(), names: 0, budget: 0, result: None, pure: false };
     let top = Nesting::default();
     for start in ["data[gl_LocalInvocationIndex].x", "data[gl_LocalInvocationIndex].y"] {
         let name = writer.declare(Type::Int, true);
@@ -52,6 +74,7 @@ pub fn program(seed: u64) -> String {
     let name = writer.declare(Type::IVec3, true);
     writer.line(top, &format!("ivec3 {name} = data[gl_LocalInvocationIndex].yzw;"));
     (0..2).for_each(|_| writer.declaration(top));
+    let declarations = std::mem::take(&mut writer.text).lines().map(str::to_owned).collect();
     let globals = writer.scope.variables.clone();
     for _ in 0..writer.scope.random.u8(1..4) {
         writer.function();
@@ -62,7 +85,8 @@ pub fn program(seed: u64) -> String {
     writer.body(14);
     writer.line(top, "}");
     let notes: String = globals.iter().map(|global| format!("note(fold({})); ", global.name)).collect();
-    writer.text + &format!("void main() {{ run(); {notes}data[gl_LocalInvocationIndex].x = sum; }}\n")
+    let main = format!("run(); {notes}data[gl_LocalInvocationIndex].x = sum;");
+    Program { globals: declarations, functions: writer.text, main }
 }
 
 impl Writer {
