@@ -11,6 +11,7 @@ use vulkiln_shader::{
 
 use super::messages::{Color, MessageFormat};
 use super::output::WordFormat;
+use super::settings;
 
 /// What is wrong with a command line.
 pub struct Usage(pub String);
@@ -119,7 +120,6 @@ impl Arguments {
             "-Os" => self.set(|options| options.optimization(Optimization::Size)),
             "-O0" => self.set(|options| options.optimization(Optimization::None)),
             "-fpreserve-bindings" => self.set(|options| options.preserve_bindings(true)),
-            "-fverify" => self.set(|options| options.verify(true)),
             "-fentry-point=main" => {}
             "-w" => self.silent = true,
             "-Wall" => self.set(|options| options.warnings(Warnings::All)),
@@ -129,10 +129,6 @@ impl Arguments {
             "-fauto-combined-image-sampler" => self.set(|options| options.combine_samplers(true)),
             "-finvert-y" => self.set(|options| options.invert_y(true)),
             "-fnan-clamp" => self.set(|options| options.nan_clamp(true)),
-            "-fzero-initialize" => self.set(|options| options.zero_initialize(true)),
-            _ if let Some(Ok(size)) = flag.strip_prefix("-finline-threshold=").map(str::parse) => {
-                self.set(|options| options.inline_threshold(size));
-            }
             _ => return false,
         }
         true
@@ -181,6 +177,10 @@ impl Arguments {
             }
         }
         let argument = argument.to_string_lossy();
+        if let Some(options) = settings::apply(&self.options, &argument)? {
+            self.options = options;
+            return Ok(());
+        }
         let flag = argument.split('=').next().unwrap_or_default();
         let reason = match flag {
             "-fresource-set-binding" => "it is for HLSL",
@@ -264,13 +264,13 @@ fn value(flag: &str, argument: &OsStr, rest: &mut Rest) -> Result<Option<OsStrin
     }
 }
 
-fn choose<T: Copy>(flag: &str, value: &str, choices: &[(&str, T)]) -> Result<T, Usage> {
+pub fn choose<T: Copy>(flag: &str, value: &str, choices: &[(&str, T)]) -> Result<T, Usage> {
     let names = || choices.iter().map(|choice| choice.0).collect::<Vec<_>>().join(", ");
     let found = choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(value));
     found.map(|choice| choice.1).ok_or_else(|| invalid(flag, value, &format!("one of {}", names())))
 }
 
-fn invalid(flag: &str, value: &str, wanted: &str) -> Usage {
+pub fn invalid(flag: &str, value: &str, wanted: &str) -> Usage {
     Usage(format!("`{flag}` takes {wanted}, not `{value}`"))
 }
 

@@ -5,6 +5,7 @@ mod assembly;
 pub mod job;
 pub mod messages;
 pub mod output;
+mod settings;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
