@@ -70,9 +70,9 @@ VULKILN_FRACTAL(vec2)
 VULKILN_FRACTAL(vec3)
 #undef VULKILN_FRACTAL
 
-// `axes` is zero along an axis that is not used.
+// `axes` is zero along an axis that is not used. The cells next door hold every point within 1, so distances end there.
 vec3 vulkiln_cells(vec3 p, vec3 axes, const int neighbours) {
-    vec3 found = vec3(8.0, 8.0, 0.0);
+    vec3 found = vec3(1.0, 1.0, 0.0);
     for (int index = 0; index < neighbours; index++) {
         ivec3 beside = (ivec3(index, index / 3, index / 9) % 3 - 1) * ivec3(axes);
         ivec3 cell = ivec3(floor(p)) + beside;
@@ -84,8 +84,8 @@ vec3 vulkiln_cells(vec3 p, vec3 axes, const int neighbours) {
     return found;
 }
 
-// Worley's noise, with one random point in each cell: the distances to the nearest and to the second nearest, and a
-// number from 0 up to 1 that belongs to the nearest. Y less X is zero on the borders between cells.
+// Worley's noise, with one random point in each cell: the distances to the nearest and to the second nearest, at most
+// 1, and a number from 0 up to 1 that belongs to the nearest. Y less X is zero on the borders between cells.
 vec3 cellular_noise(vec3 p) { return vulkiln_cells(p, vec3(1.0), 27); }
 vec3 cellular_noise(vec2 p) { return vulkiln_cells(vec3(p, 0.0), vec3(1.0, 1.0, 0.0), 9); }
 

@@ -106,11 +106,11 @@ fn noise_is_even_independent_and_continuous() {
 
         // Across the sides of cells. A distance cannot change faster than the point moves.
         let jump = "vec3 jump(vec3 a, vec3 b) {
-            return vec3(distance(smooth_noise(a), smooth_noise(b)) / 8.0, abs(cellular_noise(a).x - cellular_noise(b).x), 0.005);
+            return vec3(distance(smooth_noise(a), smooth_noise(b)) / 8.0, abs(cellular_noise(a).xy - cellular_noise(b).xy));
         }";
         let across = "100.0 * jump(vec3(floor(p.x) - 0.005, p.yy * 0.37), vec3(floor(p.x) + 0.005, p.yy * 0.37))";
-        let picture = plot(&mut studio, &format!("{smooth}\n{jump}"), &format!("0.5 * {across}"));
-        assert!(picture.pixels().all(|(_, pixel)| pixel.x < 0.5 && pixel.y < 0.51 && pixel.z > 0.24));
+        let picture = plot(&mut studio, &format!("{smooth}\n{jump}"), &format!("1.0 - 0.5 * {across}"));
+        assert_eq!(picture.pixels().find(|(_, pixel)| pixel.min_element() < 0.49), None);
     });
 }
 
