@@ -6,7 +6,7 @@ use std::path::Path;
 
 use vulkiln::glam::Affine3A;
 use vulkiln::prelude::*;
-use vulkiln::scene::{CustomShader, Mesh, Node};
+use vulkiln::scene::{CustomShader, Mesh, Node, Sky};
 
 struct Pond {
     scene: Scene,
@@ -17,10 +17,10 @@ struct Pond {
 
 impl Pond {
     fn new(context: &mut Context) -> Result<Pond> {
-        let target = Vec3::new(0.0, 0.2, 0.0);
+        let target = Vec3::new(0.0, 0.3, 0.0);
         Ok(Pond {
             scene: scene(),
-            orbit: OrbitCamera::new(Camera::look_at(Vec3::new(1.2, 2.7, 5.2), target), target),
+            orbit: OrbitCamera::new(Camera::look_at(Vec3::new(0.9, 1.9, 4.3), target), target),
             renderer: Renderer::new(&mut context.device, &mut context.pipelines)?,
             settings: std::env::args_os().skip(1).fold(Settings::new(), Settings::effect),
         })
@@ -43,7 +43,7 @@ fn scene() -> Scene {
     };
     add(ground(), Material::dielectric(Vec3::new(0.5, 0.38, 0.22), 0.9), Transform::IDENTITY);
     add(Geometry::plane(Vec2::splat(7.0)), white_with(surface("water.surface")), Transform::IDENTITY);
-    add(Geometry::sphere(0.65), white_with(surface("dissolve.surface")), Transform::at(Vec3::new(-0.9, 0.85, -0.3)));
+    add(Geometry::sphere(0.65), white_with(surface("dissolve.surface")), Transform::at(Vec3::new(-0.8, 0.8, -0.3)));
 
     // Two materials share a surface, and give one of its uniforms different values.
     let buoy = Transform::at(Vec3::new(0.9, 0.05, 0.6)).rotated(Quat::from_rotation_x(0.2));
@@ -51,6 +51,9 @@ fn scene() -> Scene {
     let yellow = surface("toon.surface").with("paint", Vec3::new(0.95, 0.65, 0.05));
     add(Geometry::sphere(0.3), white_with(yellow), Transform::at(Vec3::new(-0.4, 0.08, 1.3)));
     add_reeds(&mut scene);
+    let mut sky = Sky::default();
+    (sky.sun_direction, sky.clouds) = (Vec3::new(-0.7, 0.6, 0.25), 0.5);
+    scene.environment = Environment::Sky(sky);
     scene
 }
 
@@ -77,11 +80,11 @@ fn add_reeds(scene: &mut Scene) {
     let material = scene.add_material(material);
     let mut node = Node::default();
     node.mesh = Some(scene.add_mesh(Mesh::new(blade, material)));
-    for index in 0..5000 {
-        // Multiples of irrational numbers spread evenly and look random.
-        let [turn, out, twist, size] = [2f32, 3.0, 5.0, 7.0].map(|prime| (index as f32 * prime.sqrt()).fract());
-        let place = Vec2::from_angle(turn * TAU) * (2.5 + 3.0 * out);
-        let height = (0.5 + 0.7 * size) * (0.6 - 0.13 * place.y).clamp(0.2, 1.1);
+    for index in 0..12_000 {
+        // Square multiples of irrational numbers spread evenly and look random.
+        let [turn, out, twist, size] = [2f64, 3.0, 5.0, 7.0].map(|prime| (f64::from(index).powi(2) * prime.sqrt()).fract() as f32);
+        let place = Vec2::from_angle(turn * TAU) * (2.7 + 3.0 * out * out);
+        let height = (0.5 + 0.7 * size) * (0.55 - 0.13 * place.y).clamp(0.2, 0.95);
         let at = Vec3::new(place.x, ground_height(place), place.y);
         let rotation = Quat::from_rotation_y(twist * TAU);
         node.instances.push(Affine3A::from_scale_rotation_translation(Vec3::splat(height), rotation, at));
