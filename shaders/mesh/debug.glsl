@@ -11,9 +11,12 @@ vec3 heat(float share) {
 
 vec3 cascade_color(Surface s, float depth) {
     const vec3 COLORS[4] = vec3[](vec3(1.0, 0.1, 0.1), vec3(0.1, 1.0, 0.1), vec3(0.1, 0.2, 1.0), vec3(1.0, 1.0, 0.1));
-    int cascade = cascade_at(depth);
-    float lit = sun_shadow(Receiver(s.position, s.normal, dFdx(s.position), dFdy(s.position)), depth);
-    vec3 color = cascade < shadows.cascade_count ? COLORS[min(cascade, MAX_CASCADES - 1)] : vec3(0.5);
+    vec3 color = vec3(0.5);
+    float lit = 1.0;
+#ifdef SUN_SHADOWS
+    color = depth * shadows.inverse_reach < 1.0 ? COLORS[cascade_at(depth)] : color;
+    lit = sun_shadow(depth);
+#endif
     return color * (0.2 + 0.8 * lit * saturate(dot(s.normal, lighting.toward_sun)));
 }
 

@@ -17,6 +17,11 @@
 #include "debug.glsl"
 #endif
 
+// A surface that prints writes to a buffer, for which a driver would otherwise shade what is hidden too.
+#if defined(CUSTOM) && !defined(ALPHA_MASK) && !defined(DISCARDS)
+layout(early_fragment_tests) in;
+#endif
+
 // With premultiplied alpha.
 layout(location = 0) out vec4 result;
 
@@ -49,11 +54,11 @@ vec3 answer_light(Surface s, Lobes lobes, vec3 toward_light, vec3 color, float s
 
 vec3 direct_light(Surface s, Lobes lobes, vec3 smooth_normal) {
     vec3 radiance = vec3(0.0);
-#if defined(SUN_SHADOWS) || defined(LOCAL_SHADOWS)
+#ifdef LOCAL_SHADOWS
     Receiver receiver = Receiver(s.position, smooth_normal, dFdx(s.position), dFdy(s.position));
 #endif
 #ifdef SUN_SHADOWS
-    radiance = answer_light(s, lobes, lighting.toward_sun, lighting.sun_color, sun_shadow(receiver, s.depth));
+    radiance = answer_light(s, lobes, lighting.toward_sun, lighting.sun_color, sun_shadow(s.depth));
 #elif defined(SUN)
     radiance = answer_light(s, lobes, lighting.toward_sun, lighting.sun_color, 1.0);
 #endif

@@ -6,6 +6,7 @@
 #include "varyings.glsl"
 #include "interface.glsl"
 #include "lib/math.glsl"
+#include "shadow_maps.glsl"
 
 // The matrices are the rows of an affine transform, so points go on their left.
 struct Object {
@@ -70,11 +71,16 @@ void main() {
     mat3 linear = transpose(mat3(placement));
     float handedness;
     world_position = world;
-    world_normal = safe_normalize(normal_matrix(linear, handedness) * v.normal);
+    vec3 outward = safe_normalize(normal_matrix(linear, handedness) * v.normal);
+    world_normal = outward;
 #ifdef CUSTOM
     local_position = position;
     instance_value = v.instance;
 #endif
+#endif
+#ifdef SUN_SHADOWS
+    sun_position = shadows.sun_from_world * (world - view.eye);
+    sun_normal = shadows.sun_from_world * outward * shadows.first_texel;
 #endif
 #ifdef TANGENTS
     world_tangent = vec4(safe_normalize(linear * tangent.xyz), tangent.w * handedness);

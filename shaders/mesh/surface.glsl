@@ -4,6 +4,12 @@
 #include "lib/brdf.glsl"
 #include "material.glsl"
 
+#ifdef DOUBLE_SIDED
+float side_seen() { return gl_FrontFacing ? 1.0 : -1.0; }
+#else
+float side_seen() { return 1.0; }
+#endif
+
 // The tangent, bitangent and normal of the side that is seen.
 mat3 surface_frame() {
     vec3 normal = safe_normalize(world_normal);
@@ -21,10 +27,7 @@ mat3 surface_frame() {
 #else
     mat3 frame = basis_around(normal);
 #endif
-#ifdef DOUBLE_SIDED
-    frame *= gl_FrontFacing ? 1.0 : -1.0;
-#endif
-    return frame;
+    return frame * side_seen();
 }
 
 vec3 mapped_normal(mat3 frame, vec4 texel, float scale) {

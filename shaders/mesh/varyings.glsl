@@ -40,3 +40,8 @@ layout(location = 9) VARYING vec4 previous_clip;
 layout(location = 10) VARYING vec3 local_position;
 layout(location = 11) flat VARYING vec4 instance_value;
 #endif
+#ifdef SUN_SHADOWS
+// In the sun's space. The normal is as long as a texel of the first cascade is wide.
+layout(location = 12) VARYING vec3 sun_position;
+layout(location = 13) VARYING vec3 sun_normal;
+#endif

@@ -35,6 +35,10 @@ vec4 effect(vec2 uv);
 
 void main() {
     vec4 color = effect(uv);
+#ifdef BUILD_QUICKLY
+    // Never taken; see toy/host.frag.
+    if (gl_FragCoord.x < 0.0) discard;
+#endif
     float alpha = transparent && !isnan(color.a) ? saturate(color.a) : 1.0;
     result = vec4(storable(color.rgb) * (premultiplied ? alpha : 1.0), alpha);
 }

@@ -37,7 +37,8 @@ impl Workshop {
             _ => Features::VERTEX_STORES,
         };
         let heard = self.diagnosing.load(Ordering::Relaxed) && self.builder.capabilities().features.contains(stores);
-        let options = options.clone().guard_loops(heard).messages(heard);
+        let silenced = *options == options.clone().messages(false);
+        let options = options.clone().guard_loops(heard).messages(heard && !silenced);
         if self.hot_reload && source.guest.is_some() { options.live_numbers(true) } else { options }
     }
 }

@@ -238,7 +238,12 @@ impl Style {
             _ => Attributes::empty(),
         };
         let program = defining(program, inputs.iter_names().map(|(name, _)| name));
-        if custom { program.options(|options| options.parameter_bindings(PARAMETER_SET, 0)) } else { program }
+        program.options(|options| match pass {
+            _ if !custom => options,
+            MeshPass::Forward(_) => options.parameter_bindings(PARAMETER_SET, 0),
+            // The picture's pixels are the ones that are asked about, and they should be heard once.
+            _ => options.parameter_bindings(PARAMETER_SET, 0).messages(false),
+        })
     }
 
     /// For a fragment stage that works out a whole `Surface`.

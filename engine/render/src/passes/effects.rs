@@ -1,7 +1,7 @@
 //! Users' post effects: a chain before tone mapping, and one after it.
 
 use vulkiln_device::{Blend, ColorTarget, GraphicsState, RenderTargets, Result, Texture, shader_struct};
-use vulkiln_live::{LivePipeline, Pipelines, Program, UserProgram};
+use vulkiln_live::{HotReload, LivePipeline, Pipelines, Program, UserProgram};
 use vulkiln_scene::CustomShader;
 
 use super::forward::Shaded;
@@ -43,10 +43,12 @@ pub(crate) enum Place {
 impl Link {
     fn new(pipelines: &mut Pipelines, shader: &CustomShader) -> Self {
         let program = custom::program(pipelines, shader);
-        let pipeline = pipelines.hosted(&program, |_, guest| {
+        let editing = pipelines.hot_reload() == HotReload::On;
+        let pipeline = pipelines.hosted(&program, move |_, guest| {
             let stages =
                 Program::graphics(SHADERS.file("screen.vert"), SHADERS.file("post/effect.frag").hosting(guest));
             let stages = stages.options(|options| options.parameter_bindings(PARAMETER_SET, 0));
+            let stages = if editing { stages.define("BUILD_QUICKLY", "1") } else { stages };
             Some((stages, GraphicsState::new().color(HDR, Blend::REPLACE)))
         });
         Self { shader: shader.clone(), program, pipeline, values: Values::new(shader), place: None }

@@ -51,7 +51,7 @@ pub fn preview(surface: impl Into<CustomShader>) -> Showcase {
     let mut scene = Scene::new();
     let material = Material::dielectric(Vec3::ONE, 0.5).with_surface(surface);
     let material = scene.add_material(material.with(|material| material.name = "preview".to_owned()));
-    scene.add_object(Geometry::sphere(1.0), material, Transform::IDENTITY);
+    scene.add_object(Geometry::sphere_with_sides(1.0, 96), material, Transform::IDENTITY);
     Showcase { scene, camera: Camera::look_at(Vec3::new(0.0, 0.7, 3.3), Vec3::ZERO), target: Vec3::ZERO }
 }
 

@@ -4,6 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
 use vulkiln_device::Format;
+use vulkiln_live::Printing;
 use vulkiln_render::{AntiAliasing, preview};
 use vulkiln_scene::{
     CustomShader, Geometry, Image, Influence, Light, Material, Mesh, Node, Skin, TextureSlot, Transform,
@@ -214,6 +215,30 @@ fn a_blended_surface_reads_the_colour_and_depth_behind_it() {
             let picture = studio.picture();
             assert_color(picture.at(-0.5, 0.0), Vec3::new(1.0, 2.0 / 4.0, 0.0) * 0.5, 0.002);
             assert_color(picture.at(0.5, 0.0), Vec3::new(0.25, 3.0 / 4.0, 0.0) * 0.5, 0.002);
+        }
+    });
+}
+
+#[test]
+fn a_pixel_prints_once_whatever_passes_and_hidden_surfaces_run_its_code() {
+    studio(|mut studio| {
+        studio.pipelines.set_diagnosing(true);
+        studio.pipelines.set_printing(Printing::Pixel([32, 32]));
+        studio.settings = studio.settings.clone().ambient_occlusion(true).shadow_size(128);
+        for (mode, depths) in [("double_sided", &[4.0, -8.0][..]), ("mask", &[4.0])] {
+            let text =
+                format!("#pragma surface {mode}\nvoid surface(inout Surface s) {{ printf(\"%.0f\", s.depth); }}");
+            studio.clear(0.0);
+            studio.add_sun(Vec3::Z);
+            for &z in depths {
+                studio.card(custom(&text), Vec3::Z * z, [2.0, 2.0]);
+            }
+            let target = studio.target(Format::Rgba8Unorm);
+            studio.settle(target);
+            studio.pipelines.update();
+            studio.draw(target);
+            let messages = studio.pipelines.wait_for_messages(studio.device).unwrap();
+            assert_eq!(messages.list.iter().map(|message| message.text.as_str()).collect::<Vec<_>>(), ["6"], "{mode}");
         }
     });
 }

@@ -48,7 +48,12 @@ impl Geometry {
 
     /// A sphere with its poles on the Y axis.
     pub fn sphere(radius: f32) -> Self {
-        Self::parametric([48, 24], |uv| {
+        Self::sphere_with_sides(radius, 48)
+    }
+
+    /// A sphere with this many sides around its equator.
+    pub fn sphere_with_sides(radius: f32, sides: u32) -> Self {
+        Self::parametric([sides.max(4), sides.max(4) / 2], |uv| {
             let normal = around_y(uv.x) * (uv.y * PI).sin() + Vec3::Y * (uv.y * PI).cos();
             (normal * radius, normal)
         })

@@ -24,15 +24,29 @@ const MAX_LOCAL_MAPS: usize = 24;
 const BORDER: f32 = 5.0;
 
 shader_struct! {
-    /// See `mesh/shadows.glsl`.
+    /// See `mesh/shadow_maps.glsl`.
     #[derive(Default)]
     struct ShadowsBlock {
-        first_cascade: Mat4,
         local_matrices: [Mat4; MAX_LOCAL_MAPS],
+        sun_from_world: [Vec4; 3],
         cascade_placements: [Vec4; MAX_CASCADES],
-        cascade_ends: Vec4,
-        cascade_texels: Vec4,
-        cascade_count: i32,
+        cascade_ends: Vec3,
+        inverse_reach: f32,
+        eye_depth: f32,
+        first_texel: f32,
+        first_texel_depth: f32,
+    }
+}
+
+impl ShadowsBlock {
+    /// `matrices` lead from the world to each cascade's texture coordinates and depth.
+    fn place_cascades(&mut self, matrices: [Mat4; MAX_CASCADES], eye: Vec3) {
+        let (first, scale) = (matrices[0], |matrix: Mat4, row| matrix.row(row).truncate().length());
+        self.sun_from_world = [first.x_axis, first.y_axis, first.z_axis];
+        self.cascade_placements =
+            matrices.map(|matrix| matrix.transform_point3(eye).with_z(scale(matrix, 0) / scale(first, 0)).extend(0.0));
+        self.eye_depth = first.transform_point3(eye).z;
+        self.first_texel_depth = self.first_texel * scale(first, 2);
     }
 }
 
@@ -72,14 +86,19 @@ impl Shadows {
         let &Casters { scene, sun, view, settings } = casters;
         let size = settings.shadow_size.clamp(128, context.device.capabilities().limits.texture_size);
         let bounds = scene.objects.all_bounds();
-        let mut block = ShadowsBlock { cascade_ends: Vec4::splat(f32::MAX), ..Default::default() };
+        let mut block = ShadowsBlock { cascade_ends: Vec3::MAX, ..Default::default() };
+        // With no cascade, shadows have faded out before they begin.
+        let mut reach: f32 = 1e-20;
         self.sun.wanted.clear();
         self.local.wanted.clear();
         if settings.shadows && bounds.radius().is_normal() {
             if sun.shadows && sun.shines() {
                 for (index, cascade) in cascades::fit(view, sun.direction, bounds, settings, size).enumerate() {
-                    (block.cascade_ends[index], block.cascade_texels[index]) = (cascade.end, cascade.texel);
-                    block.cascade_count += 1;
+                    match index.checked_sub(1) {
+                        None => block.first_texel = cascade.texel,
+                        Some(nearer) => block.cascade_ends[nearer] = reach,
+                    }
+                    reach = cascade.end;
                     self.sun.wanted.push(cascade.camera);
                 }
             }
@@ -95,11 +114,8 @@ impl Shadows {
         let sun_maps = Target::new("sun shadows", DEPTH, [size; 2]);
         let mut matrices = [Mat4::IDENTITY; MAX_CASCADES];
         let sun_maps = self.sun.draw(context, &mut self.draws, casters, sun_maps, &mut matrices)?;
-        block.first_cascade = matrices[0];
-        block.cascade_placements = matrices.map(|matrix| {
-            let scale = matrix.row(0).truncate().length() / matrices[0].row(0).truncate().length();
-            (matrix.w_axis - matrices[0].w_axis * scale).with_z(scale)
-        });
+        block.inverse_reach = reach.recip();
+        block.place_cascades(matrices, view.camera.position);
         let local_maps = Target::new("local shadows", DEPTH, [size / 2; 2]);
         let local_maps = self.local.draw(context, &mut self.draws, casters, local_maps, &mut block.local_matrices)?;
 
