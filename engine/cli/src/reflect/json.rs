@@ -3,13 +3,15 @@
 use rspirv::spirv::Capability;
 use serde_json::{Value, json};
 use vulkiln_shader::reflect::{
-    Access, Block, DataType, Dimension, Image, Member, Precision, Reflection, Resource, ResourceKind, Scalar,
+    Access, Block, DataType, Dimension, Image, Member, Precision, Resource, ResourceKind, Scalar,
     SpecializationConstant, StageVariable,
 };
+use vulkiln_shader::{Shader, settings::Dependencies};
 
 const VERSION: u32 = 1;
 
-pub fn interface(reflection: &Reflection) -> Value {
+pub fn interface(shader: &Shader) -> Value {
+    let reflection = shader.reflection();
     let capability =
         |&number: &u32| Capability::from_u32(number).map_or(json!(number), |name| json!(format!("{name:?}")));
     let push_constants = reflection.push_constants.as_ref();
@@ -25,7 +27,21 @@ pub fn interface(reflection: &Reflection) -> Value {
         "workgroup_size": workgroup.map(|axes| axes.map(|axis| axis.size)),
         "workgroup_size_ids": workgroup.map(|axes| axes.map(|axis| axis.constant_id)),
         "capabilities": list(&reflection.capabilities, capability),
+        "depends_on": dependencies(shader.dependencies()),
     })
+}
+
+fn dependencies(dependencies: &Dependencies) -> Value {
+    let settings = [
+        ("flip_frag_y", dependencies.flip_frag_y),
+        ("invert_frag_w", dependencies.invert_frag_w),
+        ("precision", dependencies.precision),
+        ("texture_bias", dependencies.texture_bias),
+        ("destination", dependencies.destination),
+        ("target_size", dependencies.target_size),
+    ];
+    let settings = settings.into_iter().filter_map(|(name, matters)| matters.then_some(name));
+    settings.chain(dependencies.capabilities.iter().map(|capability| capability.name())).collect()
 }
 
 fn list<T>(items: &[T], convert: impl Fn(&T) -> Value) -> Value {

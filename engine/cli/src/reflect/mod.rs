@@ -32,5 +32,5 @@ fn reflect(arguments: &Arguments, input: &Input) -> Result<(), Failure> {
     messages::report(arguments, shader.warnings());
     let path = arguments.output.as_deref().unwrap_or(Path::new("-"));
     job::refuse_to_overwrite(path, includer.files_read())?;
-    Ok(output::write(path, format!("{:#}\n", json::interface(shader.reflection())).as_bytes())?)
+    Ok(output::write(path, format!("{:#}\n", json::interface(&shader)).as_bytes())?)
 }
