@@ -9,6 +9,8 @@ use vulkiln_shader::{Compiler, Diagnostics, FileIncluder, Shader, Source, Stage}
 
 use super::arguments::{Arguments, Input, Product, Usage};
 use super::assembly;
+use super::check::Program;
+use super::library::WithLibrary;
 use super::messages::Failure;
 use super::output::{dependency_rule, escape_for_make, is_standard_stream};
 
@@ -89,9 +91,14 @@ impl<'a> Job<'a> {
         let mut includer = self.arguments.includer.clone();
         let (warnings, bytes) = if self.arguments.product >= Product::Preprocessed {
             let text = read(self.input, &mut includer)?;
-            let output =
-                compiler.preprocess(source(self.input, &text), &self.arguments.options(None), &mut includer)?;
+            let output = compiler.preprocess(
+                source(self.input, &text),
+                &self.arguments.options(None),
+                &mut WithLibrary(&mut includer),
+            )?;
             (output.warnings().clone(), output.text().into())
+        } else if self.arguments.product == Product::Nothing {
+            (check(self.arguments, self.input, compiler, &mut includer)?, Vec::new())
         } else {
             let shader = compile(self.arguments, self.input, compiler, &mut includer)?;
             let bytes = match self.arguments.product {
@@ -124,11 +131,48 @@ pub fn compile(
     includer: &mut FileIncluder,
 ) -> Result<Shader, Failure> {
     let text = read(input, includer)?;
+    compile_text(arguments, input, &text, compiler, includer).map_err(|errors| {
+        match Program::of(source(input, &text), &text, &arguments.options(None), compiler, &mut WithLibrary(includer)) {
+            Some(Program::Guest(..)) => Failure::Other(format!(
+                "`{}` is not a whole shader stage: show it with `vulkiln run`, or check it with `-fsyntax-only`",
+                input.path.display()
+            )),
+            _ => errors.into(),
+        }
+    })
+}
+
+/// Returns the warnings.
+fn check(
+    arguments: &Arguments,
+    input: &Input,
+    compiler: &mut Compiler,
+    includer: &mut FileIncluder,
+) -> Result<Diagnostics, Failure> {
+    let text = read(input, includer)?;
+    let errors = match compile_text(arguments, input, &text, compiler, includer) {
+        Ok(shader) => return Ok(shader.warnings().clone()),
+        Err(errors) => errors,
+    };
+    let (source, options, includer) = (source(input, &text), arguments.options(None), &mut WithLibrary(includer));
+    Ok(Program::of(source, &text, &options, compiler, includer)
+        .ok_or(errors)?
+        .check(source, &options, compiler, includer)?)
+}
+
+fn compile_text(
+    arguments: &Arguments,
+    input: &Input,
+    text: &[u8],
+    compiler: &mut Compiler,
+    includer: &mut FileIncluder,
+) -> Result<Shader, Diagnostics> {
+    let (source, includer) = (source(input, text), &mut WithLibrary(includer));
     let expected = arguments.options(input.stage.or_else(|| Stage::from_path(&input.path)));
-    let shader = compiler.compile(source(input, &text), &expected, includer)?;
+    let shader = compiler.compile(source, &expected, includer)?;
     // Binding bases can be given by stage, and a pragma can name another stage than the one expected.
     let actual = arguments.options(Some(shader.stage()));
-    Ok(if actual == expected { shader } else { compiler.compile(source(input, &text), &actual, includer)? })
+    if actual == expected { Ok(shader) } else { compiler.compile(source, &actual, includer) }
 }
 
 fn read(input: &Input, includer: &mut FileIncluder) -> io::Result<Vec<u8>> {

@@ -2,7 +2,9 @@
 
 pub mod arguments;
 mod assembly;
+mod check;
 pub mod job;
+mod library;
 pub mod messages;
 pub mod output;
 mod settings;

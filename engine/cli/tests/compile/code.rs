@@ -95,3 +95,38 @@ fn binding_bases_shift_their_own_kind_in_their_own_stage() {
         assert!(text.contains(&format!("%{name} Binding {binding}\n")), "{text}");
     }
 }
+
+#[test]
+fn each_setting_has_a_flag() {
+    let shader = "#version 450
+        layout(location = 0) inout mediump vec4 color;
+        layout(binding = 0) uniform sampler2D image;
+        void unused() {}
+        void main() { color += texture(image, gl_FragCoord.yw) * vulkiln_SubgroupSize; }";
+    let plain = module("a.frag", shader, "");
+    for (flags, effect) in [
+        ("-fflip-frag-y", "OpFSub"),
+        ("-fflip-frag-y -ftarget-size=2,9,40", "Offset 40"),
+        ("-finvert-frag-w", "OpFDiv"),
+        ("-ftexture-bias=-0.5", "Bias %float_n0_5"),
+        ("-fkeep-dead-functions", "%unused"),
+        ("-fcapability=SubgroupSize=32", "%float_32"),
+        ("-fdestination-read=attachment", "InputAttachmentIndex 0"),
+        ("-fadded-bindings=3,10", "Binding 12"),
+    ] {
+        assert!(module("a.frag", shader, flags).contains(effect) && !plain.contains(effect), "with {flags}");
+    }
+    assert!(plain.contains("Relaxed") && !module("a.frag", shader, "-fhigh-precision -fverify").contains("Relaxed"));
+    let project = Project::new(&[("a.vert", "#version 450\nvoid main() { gl_PointSize = 1.0lf; }")]);
+    project.compile("a.vert").fails(1, "needs type `float`");
+    project.compile("-fallow-narrowing a.vert").bytes();
+    for flag in [
+        "-ftexture-bias=nan",
+        "-fcapability=HasWings=1",
+        "-fcapability=HasInt8=2",
+        "-ftarget-size=1,2",
+        "-finline-threshold",
+    ] {
+        project.compile(&format!("{flag} a.vert")).fails(2, "takes");
+    }
+}

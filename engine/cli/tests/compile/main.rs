@@ -4,6 +4,7 @@ mod code;
 mod dependencies;
 mod messages;
 mod outputs;
+mod programs;
 mod reflect;
 
 use std::fs;

@@ -50,6 +50,7 @@ fn a_fragment_shader() {
         "workgroup_size": null,
         "workgroup_size_ids": null,
         "capabilities": ["Shader"],
+        "depends_on": ["precision"],
     });
     assert_eq!(found, expected);
 }

@@ -1,0 +1,62 @@
+//! `-fsyntax-only` on toys, surfaces, effects and libraries.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::{Project, VULKILN};
+
+#[test]
+fn the_examples_pass_without_a_warning() {
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
+    let folders = ["surfaces", "effects", "toys"].map(|folder| examples.join(folder).read_dir().unwrap());
+    let files = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
+    let is_program = |path: &Path| path.extension().is_some_and(|it| it == "surface" || it == "post" || it == "frag");
+    let files: Vec<_> = files.filter(|path| is_program(path)).collect();
+    assert!(files.len() >= 6);
+    let outcome =
+        Project::new(&[]).run(Command::new(VULKILN).args(["compile", "-fsyntax-only", "-Wall"]).args(files), "");
+    assert_eq!((outcome.status, outcome.errors.as_str()), (0, ""));
+}
+
+#[test]
+fn each_kind_is_checked_against_what_it_sees() {
+    for (name, text, message) in [
+        (
+            "a.SURFACE",
+            "void surface(inout Surface s) { s.shine = 1.0; }",
+            "a.SURFACE:1:35: error: `Surface` has no member",
+        ),
+        (
+            "a.surface",
+            "void surface(inout Surface s) {}\nvoid vertex(inout Vertex v) { dFdx(v.uv); }",
+            "a.surface:2:31: error",
+        ),
+        ("a.surface", "", "this file must define `void surface(inout Surface)`"),
+        ("a.post", "vec4 effect(vec2 uv) { return scene_depth(uv); }", "a.post:1:31: error"),
+        ("a.frag", "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, vec3(iTime)); }", "a.frag:1:42: error"),
+        ("a.glsl", "#pragma channel7 self\nvoid mainImage(out vec4 c, vec2 p) {}", "a.glsl:1:1: error: the channels"),
+        ("a.glsl", "float twice(float x) { return y; }", "a.glsl:1:31: error: there is no variable named `y`"),
+        ("a.frag", "void main() {}", "the shader has no `#version`"),
+    ] {
+        Project::new(&[(name, text)])
+            .compile(&format!("-fsyntax-only --message-format=short {name}"))
+            .fails(1, message);
+    }
+    let project =
+        Project::new(&[("a.glsl", "#include <vulkiln/noise.glsl>\nfloat f(vec2 p) { return value_noise(p); }")]);
+    assert_eq!((project.compile("-fsyntax-only a.glsl").text(), project.listing()), (String::new(), "a.glsl".into()));
+}
+
+#[test]
+fn a_program_that_needs_a_host_gives_no_spirv() {
+    let project = Project::new(&[("a.post", "vec4 effect(vec2 uv) { return vec4(1); }")]);
+    project.compile("a.post").fails(1, "`a.post` is not a whole shader stage");
+}
+
+#[test]
+fn any_shader_can_include_the_library() {
+    let shader = "#version 450\n#include <vulkiln/color.glsl>\nvoid main() { gl_PointSize = luminance(vec3(1)); }";
+    let project = Project::new(&[("a.vert", shader)]);
+    project.compile("-MD a.vert -o a.spv").bytes();
+    assert_eq!(project.read("a.spv.d"), b"a.spv: a.vert\n");
+}
