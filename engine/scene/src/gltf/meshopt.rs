@@ -1,4 +1,4 @@
-//! `EXT_meshopt_compression`.
+//! `EXT_meshopt_compression`, and `KHR_meshopt_compression`, which adds a version of the codec and a filter.
 
 use optimesh::{indexcodec, vertexcodec, vertexfilter};
 
@@ -34,6 +34,8 @@ fn attributes(view: &Meshopt, packed: &[u8]) -> Result<Vec<u8>, String> {
         ("OCTAHEDRAL", 4) => vertexfilter::decode_filter_oct8(bytemuck::cast_slice_mut(&mut words)),
         ("OCTAHEDRAL", 8) => vertexfilter::decode_filter_oct16(bytemuck::cast_slice_mut(&mut words)),
         ("QUATERNION", 8) => vertexfilter::decode_filter_quat(bytemuck::cast_slice_mut(&mut words)),
+        ("COLOR", 4) => vertexfilter::decode_filter_color8(bytemuck::cast_slice_mut(&mut words)),
+        ("COLOR", 8) => vertexfilter::decode_filter_color16(bytemuck::cast_slice_mut(&mut words)),
         ("EXPONENTIAL", _) => vertexfilter::decode_filter_exp(&mut words),
         (filter, _) => return Err(format!("filter {filter:?} with a stride of {stride} is not valid")),
     }

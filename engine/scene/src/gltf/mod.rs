@@ -26,7 +26,7 @@ use crate::error::{Fault, Result, read_file};
 use crate::{LoadError, Scene};
 
 /// The extensions that a file may require, and whether this build has each.
-const EXTENSIONS: [(&str, bool); 21] = [
+const EXTENSIONS: [(&str, bool); 22] = [
     ("EXT_mesh_gpu_instancing", true),
     ("EXT_meshopt_compression", cfg!(feature = "meshopt")),
     ("EXT_texture_webp", cfg!(feature = "webp")),
@@ -46,6 +46,7 @@ const EXTENSIONS: [(&str, bool); 21] = [
     ("KHR_materials_variants", true),
     ("KHR_materials_volume", true),
     ("KHR_mesh_quantization", true),
+    ("KHR_meshopt_compression", cfg!(feature = "meshopt")),
     ("KHR_texture_basisu", cfg!(feature = "ktx2")),
     ("KHR_texture_transform", true),
 ];

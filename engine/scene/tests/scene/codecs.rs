@@ -20,6 +20,30 @@ fn meshopt_views_are_decoded() {
     assert!(file.load().unwrap_err().cause().starts_with("the compressed data is damaged"));
 }
 
+#[cfg(feature = "meshopt")]
+#[test]
+fn meshopt_colours_are_decoded_under_the_ratified_name() {
+    use serde_json::json;
+
+    use crate::file::File;
+
+    // Luma, orange and green chroma, and an alpha whose highest bit marks the depth of 8 bits.
+    let texels = [100, 20, 10, 255].repeat(3);
+    let mut packed = vec![0; optimesh::vertexcodec::encode_vertex_buffer_bound(3, 4)];
+    let length = optimesh::vertexcodec::encode_vertex_buffer(&mut packed, &texels, 3, 4);
+    let mut file = File::triangle();
+    let view = file.view(&packed[..length]);
+    let mut extension = file.json["bufferViews"][view].clone();
+    (extension["count"], extension["byteStride"]) = (3.into(), 4.into());
+    (extension["mode"], extension["filter"]) = ("ATTRIBUTES".into(), "COLOR".into());
+    file.json["bufferViews"][view]["extensions"] = json!({"KHR_meshopt_compression": extension});
+    file.json["extensionsRequired"] = json!(["KHR_meshopt_compression"]);
+    let accessors = file.json["accessors"].as_array_mut().unwrap();
+    accessors.push(json!({"bufferView": view, "componentType": 5121, "normalized": true, "count": 3, "type": "VEC4"}));
+    file.primitive()["attributes"]["COLOR_0"] = (accessors.len() - 1).into();
+    assert_eq!((file.geometry().colors()[2] * 255.0).round().to_array(), [110.0, 110.0, 70.0, 255.0]);
+}
+
 #[cfg(feature = "draco")]
 #[test]
 fn draco_primitives_are_decoded() {
