@@ -19,7 +19,7 @@ struct Lobes {
     vec3 diffuse;
     vec3 f0;
     float f90;
-    // Makes up for the light that bounces more than once between microfacets (Turquin 2019).
+    // Makes up for the light that bounces more than once between microfacets (Fdez-Aguera 2019).
     vec3 multiple_scattering;
     vec3 specular_albedo;
     // The share of light that gets through the coat and the sheen.
@@ -116,12 +116,13 @@ Lobes surface_lobes(Surface s, mat3 frame) {
 #endif
 
     vec2 terms = albedo_terms(lobes.nv, lobes.roughness).xy;
-    float lost = 1.0 / (terms.x + terms.y) - 1.0;
-    vec3 dielectric_albedo = (dielectric_f0 * terms.x + dielectric_f90 * terms.y) * (1.0 + dielectric_f0 * lost);
-    vec3 metal_albedo = (metal_f0 * terms.x + terms.y) * (1.0 + metal_f0 * lost);
+    // What meets another microfacet is tinted again at each bounce, which sums as a geometric series.
+    float blocked = 1.0 - terms.x - terms.y;
+    vec3 dielectric_albedo = (dielectric_f0 * terms.x + dielectric_f90 * terms.y) / (1.0 - dielectric_f0 * blocked);
+    vec3 metal_albedo = (metal_f0 * terms.x + terms.y) / (1.0 - metal_f0 * blocked);
     lobes.f0 = mix(dielectric_f0, metal_f0, metallic);
     lobes.f90 = mix(dielectric_f90, 1.0, metallic);
-    lobes.multiple_scattering = 1.0 + lobes.f0 * lost;
+    lobes.multiple_scattering = 1.0 / (1.0 - lobes.f0 * blocked);
     lobes.specular_albedo = mix(dielectric_albedo, metal_albedo, metallic);
     lobes.diffuse = s.base_color.rgb * (1.0 - metallic) * (1.0 - max3(dielectric_albedo));
 

@@ -105,7 +105,11 @@ impl Resident {
                 Style::new(&primitive.geometry, material, program)
             };
             let styles: Vec<Style> = self.batches.iter().map(style).collect();
-            if rebuilt || variants.are_built(context.pipelines, &styles, passes) {
+            let mut distinct = styles.clone();
+            distinct.sort_unstable();
+            distinct.dedup();
+            if rebuilt || variants.are_built(context.pipelines, &distinct, passes) {
+                self.styles = distinct;
                 self.assign_materials(context.device, scene, styles)?;
                 variants.keep_programs(&self.styles);
                 self.seen.materials = now.materials;
@@ -194,9 +198,6 @@ impl Resident {
     fn assign_materials(&mut self, device: &mut Device, scene: &Scene, styles: Vec<Style>) -> Result<()> {
         self.generation += 1;
         self.shown.clear();
-        self.styles.clone_from(&styles);
-        self.styles.sort_unstable();
-        self.styles.dedup();
         self.order.clear();
         for (batch, style) in self.batches.iter_mut().zip(styles) {
             let id = scene.material_of(&batch.primitive);

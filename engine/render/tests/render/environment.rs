@@ -101,3 +101,15 @@ fn the_cache_spares_the_filtering_and_survives_damage() {
         assert!(run() == cold);
     });
 }
+
+#[test]
+fn a_rough_metal_tints_light_again_at_each_bounce() {
+    studio(|mut studio| {
+        studio.clear(1.0);
+        studio.wall(Material::metal(Vec3::new(1.0, 0.8, 0.5), 1.0));
+        // Seen head on, the roughest GGX lobe lets 1 - ln 2 of the light out at each bounce.
+        let blocked = std::f32::consts::LN_2;
+        let expected = [1.0, 0.8, 0.5].map(|tint| tint * (1.0 - blocked) / (1.0 - tint * blocked));
+        assert_color(studio.picture().at(0.0, 0.0), expected, 0.01);
+    });
+}
