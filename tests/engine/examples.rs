@@ -62,6 +62,21 @@ fn the_cube_is_textured_and_survives_a_block_that_no_longer_fits_its_struct() {
 }
 
 #[test]
+fn the_lanterns_each_have_their_own_colour_and_their_effect_reloads() {
+    assert!(include_str!("../../examples/lanterns.rs").lines().count() <= 35);
+    let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
+    let mut program = start(&screen, "lanterns", &[], &folder);
+    screen.expect(&mut program, "a red, a green and a blue lantern", |shot| {
+        let leads = |pixel: &image::Rgb<u8>, at: usize| (1..3).all(|by| pixel[at] / 2 > pixel[(at + by) % 3]);
+        (0..3).all(|channel| shot.pixels().filter(|pixel| leads(pixel, channel)).count() > 100)
+    });
+    edit(&folder, "vignette.post", "return ", "return vec4(1, 0, 1, 1) + 0.0 * ");
+    screen.expect(&mut program, "the new effect", |shot| count(shot, [255, 0, 255]) == 320 * 180);
+    screen.close();
+    program.succeed();
+}
+
+#[test]
 fn the_compute_shader_agrees_with_the_cpu() {
     let Some(()) = can_draw() else { return };
     let next = |&n: &u64| (n > 1).then(|| if n % 2 == 0 { n / 2 } else { 3 * n + 1 });

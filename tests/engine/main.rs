@@ -5,7 +5,10 @@
 mod bad_input;
 mod controls;
 mod examples;
+mod inspector;
 mod render;
+mod shaders;
 mod support;
+mod tutorial;
 mod viewer;
 mod windows;

@@ -7,7 +7,7 @@ use crate::support::files::{BAND, Folder, PLAIN, YELLOW, add_camera, add_root, a
 use crate::support::process::{Running, vulkiln};
 use crate::support::screen::{RED, edges, near};
 
-fn render(folder: &Folder, arguments: &str) -> RgbaImage {
+pub fn render(folder: &Folder, arguments: &str) -> RgbaImage {
     let ended = Running::start(&mut vulkiln(folder.path(), &format!("render -o out.png {arguments}"))).succeed();
     assert_eq!(ended.errors + &ended.output, "");
     image::open(folder.path().join("out.png")).unwrap().into_rgba8()

@@ -40,7 +40,8 @@ pub(crate) enum Subject {
 #[derive(Default)]
 pub(crate) struct Notices {
     errors: BTreeMap<Subject, (String, Instant)>,
-    confirmation: Option<(String, Instant)>,
+    /// With when it was first shown, so that it is seen however slow the frames are.
+    confirmation: Option<(String, Option<Instant>)>,
 }
 
 impl Notices {
@@ -72,13 +73,13 @@ impl Notices {
 
     pub fn confirm(&mut self, text: String) {
         print(&text);
-        self.confirmation = Some((text, Instant::now()));
+        self.confirmation = Some((text, None));
     }
 
     /// Says whether a shader was reloaded.
     pub fn collect(&mut self, pipelines: &mut Pipelines) -> bool {
         let mut reloaded = false;
-        self.confirmation.take_if(|(_, since)| since.elapsed() > CONFIRMATION_STAYS);
+        self.confirmation.take_if(|(_, shown)| shown.is_some_and(|at| at.elapsed() > CONFIRMATION_STAYS));
         self.errors.retain(|subject, (_, since)| *subject != Subject::Action || since.elapsed() < ACTION_ERROR_STAYS);
         for event in pipelines.take_events() {
             match event {
@@ -102,7 +103,9 @@ impl Notices {
         self.errors.values().map(|(text, _)| text.as_str())
     }
 
-    pub fn confirmation(&self) -> Option<&str> {
-        self.confirmation.as_ref().map(|(text, _)| text.as_str())
+    pub fn show_confirmation(&mut self) -> Option<&str> {
+        let (text, shown) = self.confirmation.as_mut()?;
+        shown.get_or_insert_with(Instant::now);
+        Some(text)
     }
 }

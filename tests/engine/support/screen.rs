@@ -16,6 +16,10 @@ pub const BLUE: Color = [51, 0, 204];
 /// The backgrounds of the error panel and of the confirmation. Meeting them exactly shows that egui is encoded once.
 pub const ERROR_PANEL: Color = [48, 16, 20];
 pub const CONFIRMATION: Color = [14, 62, 34];
+/// The inspector's background, the filled part of its sliders, and "Save as defaults" while there is something to save.
+pub const PANEL: Color = [24, 25, 29];
+pub const ACCENT: Color = [196, 96, 40];
+pub const PRIMARY_BUTTON: Color = [44, 98, 168];
 
 pub trait Screen {
     /// Makes a program open its window here.

@@ -213,8 +213,8 @@ fn bottom_panel(
     shown.response.rect.top()
 }
 
-fn confirmation(context: &Context, egui: &egui::Context) {
-    let Some(text) = context.notices.confirmation() else { return };
+fn confirmation(context: &mut Context, egui: &egui::Context) {
+    let Some(text) = context.notices.show_confirmation() else { return };
     let area = Area::new(Id::unique("confirmation")).anchor(Align2::RIGHT_TOP, vec2(-MARGIN, MARGIN));
     area.interactable(false).order(Order::Foreground).fade_in(false).show(egui, |ui| {
         card(CONFIRMATION_FILL).show(ui, |ui| ui.add(Label::new(RichText::new(text).color(Color32::WHITE)).extend()));

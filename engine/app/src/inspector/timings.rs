@@ -19,7 +19,7 @@ pub(super) struct Timings {
 impl Timings {
     pub fn show(&mut self, context: &Context, ui: &mut Ui) {
         self.follow(context.device.timings());
-        let latest = context.clock.real_delta() * 1e3;
+        let latest = ui.input(|input| input.unstable_dt) * 1e3;
         let frame = *self.frame.insert(smooth(self.frame, latest));
         let total: f32 = self.passes.iter().map(|(_, time)| time).sum();
         let (rate, draws) = (1e3 / frame.max(1e-3), context.device.draw_count());

@@ -18,6 +18,8 @@ pub(super) struct ToyView {
     keyboard_given: bool,
     /// The codes of the keys that the toy believes to be down.
     held: Vec<u8>,
+    /// Those that went down after the last frame was drawn.
+    unseen: Vec<u8>,
 }
 
 impl ToyView {
@@ -25,7 +27,7 @@ impl ToyView {
         let mut toy = Toy::new(path);
         channels.iter().enumerate().for_each(|(index, channel)| toy.set_channel(index, channel.clone()));
         let keyboard_given = channels.contains(&Some(Channel::Keyboard));
-        Self { toy, inputs: ToyInputs::default(), drawn: false, keyboard_given, held: Vec::new() }
+        Self { toy, inputs: ToyInputs::default(), drawn: false, keyboard_given, held: Vec::new(), unseen: Vec::new() }
     }
 
     pub fn frame(&self) -> i32 {
@@ -55,11 +57,12 @@ impl ToyView {
 
     /// A key that is tapped between two frames is down for one.
     fn follow_keys(&mut self, input: &Input) {
-        let down: Vec<u8> = input.keys().filter_map(browser_code).collect();
+        let down: Vec<u8> = input.keys().filter_map(browser_code).chain(self.unseen.clone()).collect();
         self.held.extract_if(.., |code| !down.contains(code)).for_each(|code| self.inputs.keyboard.release(code));
         for code in down {
             if !self.held.contains(&code) {
                 self.held.push(code);
+                self.unseen.push(code);
                 self.inputs.keyboard.press(code);
             }
         }
@@ -73,6 +76,7 @@ impl ToyView {
         self.toy.draw(&mut context.device, &mut context.pipelines, &self.inputs, target)?;
         // Once it runs, a buffer that has yet to be built does not stop it.
         self.drawn |= self.toy.is_ready() || self.inputs.frame != 0;
+        self.unseen.clear();
         self.inputs.mouse.w = -self.inputs.mouse.w.abs();
         Ok(())
     }
