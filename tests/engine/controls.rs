@@ -7,12 +7,14 @@ use vulkiln::glam::Vec3;
 use vulkiln::render::{Settings, ToneMap};
 use vulkiln_testing::{DriverKind, with_driver};
 
+use crate::shaders::COUNTER;
 use crate::support::eventually;
 use crate::support::files::{Folder, YELLOW, add_camera, add_yellow_variant};
 use crate::support::screen::{BLUE, Color, RED, edges};
 
 /// The square of the test model, from 4 metres at 90 degrees, so that 10 pixels are a metre.
 const STORED: [u32; 4] = [30, 30, 50, 50];
+const ALL_OVER: [u32; 4] = [0, 0, 80, 80];
 
 struct User {
     run: Headless<Viewer>,
@@ -29,22 +31,33 @@ fn with_user(edit: impl FnOnce(&mut Value), act: impl FnOnce(&mut User)) {
         (options.eye, options.target, options.fov) = (Some(Vec3::Z * 4.0), Some(Vec3::ZERO), Some(90f32.to_radians()));
         let plain = Settings::new().msaa(1).ambient_occlusion(false).bloom(false).shadows(false);
         (options.settings, options.stored_pose) = (plain.tone_map(ToneMap::None).exposure(Some(1.0)), true);
-        let run = App::new("")
-            .size(80, 80)
-            .hot_reload(true)
-            .inspector(true)
-            .cache_folder(None)
-            .headless(|_| Viewer::new(options))
-            .unwrap();
-        let mut user = User { run, egui: egui::Context::default(), time: 0.0, folder };
-        user.egui.enable_accesskit();
+        let mut user = User::new(options, folder);
         assert!(user.labels(Vec::new()).iter().any(|(text, _)| text == "Loading square.gltf"));
         assert_eq!(user.sees(RED), STORED);
         act(&mut user);
     });
 }
 
+/// The toy reads a buffer that counts frames. Captures go to the working folder, which this process has to itself.
+fn with_toy(code: &str, act: impl FnOnce(&mut User)) {
+    with_driver(DriverKind::Lavapipe, || {
+        let folder = Folder::new();
+        std::env::set_current_dir(folder.path()).unwrap();
+        folder.write("count.frag", COUNTER);
+        let mut options = ViewerOptions::default();
+        options.file = Some(folder.write("toy.frag", format!("#pragma channel0 \"count.frag\"\n{code}")));
+        act(&mut User::new(options, folder));
+    });
+}
+
 impl User {
+    fn new(options: ViewerOptions, folder: Folder) -> User {
+        let app = App::new("").size(80, 80).hot_reload(true).inspector(true).cache_folder(None);
+        let egui = egui::Context::default();
+        egui.enable_accesskit();
+        User { run: app.headless(|_| Viewer::new(options)).unwrap(), egui, time: 0.0, folder }
+    }
+
     /// Runs the interface until it has stopped moving, and returns each piece of text with its place.
     fn labels(&mut self, mut events: Vec<Event>) -> Vec<(String, Rect)> {
         let mut labels = Vec::new();
@@ -89,6 +102,14 @@ impl User {
             let place = self.place_of(label).unwrap_or_else(|| panic!("no {label:?} in {:?}", self.labels(Vec::new())));
             self.click_at(place.center());
         }
+    }
+
+    /// Clicks the number that is shown as `old`, and types over it.
+    fn retype(&mut self, old: &str, new: &str) {
+        self.click(&[old]);
+        let (key, modifiers) = (egui::Key::Enter, Default::default());
+        self.labels(vec![Event::Text(new.to_owned())]);
+        self.labels(vec![Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }]);
     }
 
     fn wait(&mut self, seconds: f32) {
@@ -195,5 +216,71 @@ fn a_variant_and_a_debug_view_are_chosen_from_their_menus() {
         user.click_at(menu.left_center() + egui::vec2(130.0, 0.0));
         user.click(&["normals"]);
         assert_eq!(user.sees([128, 128, 255]), STORED);
+    });
+}
+
+#[test]
+fn each_control_edits_the_part_of_the_uniform_that_it_shows() {
+    let code = "uniform mat2 matrix = mat2(0, 11, 12, 0);
+    uniform ivec2 list[2] = ivec2[](ivec2(21, 22), ivec2(23, 24));
+    uniform bool lit;
+    uniform sampler2D picture;
+    void mainImage(out vec4 c, vec2 p) {
+        c = lit ? texture(picture, p) : vec4(matrix[1][0], list[1].x, 0, 255) / 255.0;
+    }";
+    with_toy(code, |user| {
+        assert_eq!(user.sees([12, 23, 0]), ALL_OVER);
+        let (upper, lower) = (user.place_of("12").unwrap(), user.place_of("11").unwrap());
+        assert!(upper.top() < lower.top() && upper.left() > lower.left(), "a matrix is shown by rows");
+        user.retype("12", "200");
+        user.retype("23", "99.6");
+        assert_eq!(user.sees([200, 100, 0]), ALL_OVER);
+
+        user.folder.write_texture([0, 0, 255]);
+        let name = user.place_of("lit").unwrap();
+        user.click_at(name.left_center() + egui::vec2(98.0, 0.0));
+        user.click(&["none", "paint.png"]);
+        assert_eq!(user.sees([0, 0, 255]), ALL_OVER);
+        user.click(&["Reset all"]);
+        assert_eq!(user.sees([12, 23, 0]), ALL_OVER);
+    });
+}
+
+#[test]
+fn a_buffer_is_shown_the_right_way_up_and_its_pass_is_timed() {
+    with_toy("void mainImage(out vec4 c, vec2 p) { c = vec4(0.8, 0.2, 0, 1); }", |user| {
+        user.folder
+            .write("count.frag", "void mainImage(out vec4 c, vec2 p) { c = vec4(p.y < 20.0, p.y < 20.0, 0, 1); }");
+        assert_eq!(user.sees(RED), ALL_OVER);
+        user.click(&["Render targets", "count.frag"]);
+        assert_eq!(user.sees(YELLOW), [0, 60, 80, 80]);
+        user.click(&["The frame", "Timings"]);
+        assert_eq!([user.sees(RED), user.sees(RED)], [ALL_OVER; 2]);
+        let labels = user.labels(Vec::new());
+        assert!(labels.iter().filter(|(text, _)| text.ends_with(" ms")).count() >= 3, "{labels:?}");
+    });
+}
+
+#[test]
+fn a_sequence_steps_time_evenly_however_its_updates_fall() {
+    let code =
+        "void mainImage(out vec4 c, vec2 p) { c = vec4(texelFetch(iChannel0, ivec2(0), 0).x / 255.0, iTime, 0, 1); }";
+    with_toy(code, |user| {
+        assert_eq!(user.sees([1, 0, 0]), ALL_OVER);
+        user.click(&["Capture"]);
+        user.retype("120", "3");
+        user.retype("60", "5");
+        user.click(&["Save sequence"]);
+        for _ in 0..3 {
+            user.wait(0.7);
+            user.wait(0.01);
+            user.run.draw().unwrap();
+        }
+        let frame =
+            |name: &str| eventually(|| image::open(format!("toy-frames-1/{name}.png")).map_err(|it| it.to_string()));
+        assert_eq!(
+            ["0000", "0001", "0002"].map(|name| frame(name).into_rgb8()[(0, 0)].0),
+            [[1, 0, 0], [2, 51, 0], [3, 102, 0]]
+        );
     });
 }
