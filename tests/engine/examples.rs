@@ -67,7 +67,8 @@ fn the_lanterns_each_have_their_own_colour_and_their_effect_reloads() {
     let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
     let mut program = start(&screen, "lanterns", &[], &folder);
     screen.expect(&mut program, "a red, a green and a blue lantern", |shot| {
-        let leads = |pixel: &image::Rgb<u8>, at: usize| (1..3).all(|by| pixel[at] / 2 > pixel[(at + by) % 3]);
+        let leads =
+            |pixel: &image::Rgb<u8>, at: usize| (1..3).all(|by| pixel[at] > pixel[(at + by) % 3].saturating_add(60));
         (0..3).all(|channel| shot.pixels().filter(|pixel| leads(pixel, channel)).count() > 100)
     });
     edit(&folder, "vignette.post", "return ", "return vec4(1, 0, 1, 1) + 0.0 * ");

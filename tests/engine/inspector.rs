@@ -173,3 +173,22 @@ fn a_toy_that_reads_the_keyboard_gets_every_key() {
     user.sees_toy([0, 255, 102]);
     user.close();
 }
+
+#[test]
+fn a_colour_is_picked_and_escape_closes_only_the_picker() {
+    let code = "uniform vec3 paint = vec3(1, 0, 0); // @color
+    void mainImage(out vec4 c, vec2 p) { c = vec4(paint, 1); }";
+    let Some(mut user) = User::open(code) else { return };
+    let is_red = |shot: &RgbImage, x, y| near(&shot[(x, y)].0, [255, 0, 0]);
+    user.sees("a red swatch", |shot| is_red(shot, 200, 108) && near(&shot[(12, 108)].0, PANEL));
+    user.click(200, 108);
+    // The picker's square reaches below the inspector, and is grey at its left.
+    user.sees("the picker", |shot| !is_red(shot, 130, 380));
+    user.screen.act("mousemove 130 300 mousedown 1");
+    user.sees("a greyer toy", |shot| shot[(600, 240)][0] < 200 && shot[(600, 240)][1] > 0);
+    user.screen.act("mouseup 1 key Escape");
+    user.sees("no picker", |shot| shot[(130, 380)] == shot[(600, 240)]);
+    user.screen.act("key F12");
+    user.program.wait_for_message("saved toy-1.png");
+    user.close();
+}

@@ -82,7 +82,9 @@ fn render_prints_for_one_pixel_and_fails_on_an_assertion_or_a_spent_budget() {
     let run =
         |flags| Running::start(&mut vulkiln(folder.path(), &format!("render toy.frag --size 8x8 -o out.png {flags}")));
     assert_eq!(run("--pixel 2,7").succeed().errors, "toy.frag:4: x is 2.5 (pixel 2,7)\n");
-    for (flags, place) in [("--set passes=300", "toy.frag:5:"), ("--loop-budget 50", "toy.frag:3:")] {
+    for (flags, place) in
+        [("--set passes=300", "toy.frag:5:9\n5 | assert(c.x < 200.0);"), ("--loop-budget 50", "toy.frag:3:")]
+    {
         let ended = run(flags).end();
         assert!(ended.status == Some(1) && ended.errors.contains(place), "{}", ended.errors);
     }

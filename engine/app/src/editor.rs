@@ -12,7 +12,7 @@ use std::thread::{self, JoinHandle};
 use crate::{Error, Result};
 
 /// A place in a file. Lines and columns count from 1.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
     pub file: PathBuf,
     pub line: u32,

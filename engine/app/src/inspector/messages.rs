@@ -1,7 +1,6 @@
 //! What running shaders say: `printf`, `assert` and the loop guard, on the screen and on standard error.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use egui::{Color32, DragValue, Id, Label, LayerId, Link, Order, RichText, Stroke, StrokeKind, Ui, pos2};
@@ -18,6 +17,7 @@ const PRINT_INTERVAL: Duration = Duration::from_secs(1);
 const MOST_LINES_PRINTED: usize = 20;
 
 const MOST_LINES_SHOWN: usize = 200;
+const LONGEST_QUOTE: usize = 140;
 
 /// A fault that comes and goes with the frames stays long enough to be read and clicked.
 const FAULT_STAYS: Duration = Duration::from_secs(3);
@@ -32,10 +32,17 @@ pub(crate) struct Console {
     dropped: bool,
     /// Whether anything was printed since the last reload. The panel then stays, also over pixels that say nothing.
     has_printed: bool,
-    faults: Vec<(Message, Instant)>,
-    told_faults: HashSet<(PathBuf, u32, u32)>,
+    faults: Vec<Fault>,
+    told_faults: HashSet<Place>,
     told_prints: Vec<Message>,
     told_at: Option<Instant>,
+}
+
+struct Fault {
+    place: Place,
+    text: String,
+    /// When it was first missing from a frame.
+    ended: Option<Instant>,
 }
 
 impl Console {
@@ -68,20 +75,26 @@ impl Console {
     pub fn receive(&mut self, messages: Messages, patient: bool) {
         let (prints, faults): (Vec<_>, Vec<_>) =
             messages.list.into_iter().partition(|it| it.kind == MessageKind::Print);
-        self.faults.retain(|(_, seen)| seen.elapsed() < FAULT_STAYS);
-        for fault in faults {
-            if self.told_faults.insert(site(&fault)) {
-                print(fault_text(&fault));
-            }
-            match self.faults.iter_mut().find(|(known, _)| site(known) == site(&fault)) {
-                Some(known) => *known = (fault, Instant::now()),
-                None => self.faults.push((fault, Instant::now())),
-            }
+        for known in &mut self.faults {
+            let goes_on = faults.iter().any(|fault| place(fault) == known.place);
+            known.ended = (!goes_on).then(|| known.ended.unwrap_or_else(Instant::now));
         }
+        faults.iter().for_each(|fault| self.add_fault(fault));
         self.has_printed |= !prints.is_empty();
         (self.prints, self.dropped) = (prints, messages.dropped);
         if !patient || self.told_at.is_none_or(|at| at.elapsed() >= PRINT_INTERVAL) {
             self.tell_prints();
+        }
+    }
+
+    fn add_fault(&mut self, message: &Message) {
+        let place = place(message);
+        if self.faults.iter().all(|known| known.place != place) {
+            let text = fault_text(message);
+            if self.told_faults.insert(place.clone()) {
+                print(&text);
+            }
+            self.faults.push(Fault { place, text, ended: None });
         }
     }
 
@@ -110,8 +123,9 @@ impl Console {
         !self.told_faults.is_empty()
     }
 
-    pub(super) fn reports(&self) -> impl Iterator<Item = Report> {
-        self.faults.iter().map(|(fault, _)| Report { text: fault_text(fault), place: Some(place(fault)) })
+    pub(super) fn reports(&mut self) -> impl Iterator<Item = Report> {
+        self.faults.retain(|fault| fault.ended.is_none_or(|at| at.elapsed() < FAULT_STAYS));
+        self.faults.iter().map(|fault| Report { text: fault.text.clone(), place: Some(fault.place.clone()) })
     }
 
     pub fn has_printed(&self) -> bool {
@@ -157,10 +171,6 @@ impl Console {
     }
 }
 
-fn site(message: &Message) -> (PathBuf, u32, u32) {
-    (message.path.clone(), message.line, message.column)
-}
-
 fn place(message: &Message) -> Place {
     Place { file: message.path.clone(), line: message.line, column: message.column }
 }
@@ -173,7 +183,15 @@ fn with_pixel(message: &Message) -> String {
 /// In the form of the compiler's errors.
 fn fault_text(fault: &Message) -> String {
     let Message { path, line, column, .. } = fault;
-    format!("error: {}\n --> {}:{line}:{column}", with_pixel(fault), path.display())
+    let gutter = " ".repeat(line.to_string().len());
+    let quote = source_line(fault).map(|text| format!("\n{line} | {text}")).unwrap_or_default();
+    format!("error: {}\n{gutter}--> {}:{line}:{column}{quote}", with_pixel(fault), path.display())
+}
+
+fn source_line(message: &Message) -> Option<String> {
+    let file = message.path.is_file().then(|| std::fs::read(&message.path).ok())??;
+    let line = String::from_utf8_lossy(file.split(|&byte| byte == b'\n').nth(message.line.checked_sub(1)? as usize)?);
+    Some(line.trim().chars().take(LONGEST_QUOTE).map(|letter| if letter.is_control() { ' ' } else { letter }).collect())
 }
 
 fn mark(ui: &Ui, [x, y]: [u32; 2]) {

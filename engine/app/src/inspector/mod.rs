@@ -16,7 +16,7 @@ use egui::{
     Align2, Area, Color32, Id, Label, Order, RichText, ScrollArea, Style, Ui, collapsing_header::CollapsingState, vec2,
 };
 use vulkiln_device::Texture;
-use vulkiln_live::Printing;
+use vulkiln_live::{Printing, UserProgram};
 
 use crate::editor::{self, Place};
 use crate::notices::Subject;
@@ -48,6 +48,8 @@ pub(crate) struct Inspector {
     has_ui: bool,
     style: Arc<Style>,
     pub console: Console,
+    /// The programs that the console's messages can be from.
+    programs: Vec<u64>,
     targets: Targets,
     transport: Transport,
     timings: Timings,
@@ -64,6 +66,7 @@ impl Inspector {
             always_timed: app.stats.is_some(),
             has_ui: false,
             console: Console::new(app.print_pixel),
+            programs: Vec::new(),
             targets: Targets::default(),
             style: theme::style().into(),
             transport: Transport::default(),
@@ -130,6 +133,10 @@ impl Inspector {
 
     /// Lays out the panels along the bottom, and returns where they begin.
     fn panels(&mut self, context: &mut Context, egui: &egui::Context, clicked: &mut Option<Place>) -> f32 {
+        let programs: Vec<_> = context.pipelines.programs().iter().map(UserProgram::id).collect();
+        if std::mem::replace(&mut self.programs, programs).iter().any(|old| !self.programs.contains(old)) {
+            self.console.forget();
+        }
         let screen = egui.content_rect();
         let mut reports: Vec<_> = context.pipelines.errors().into_iter().flat_map(Report::all_of).collect();
         reports.extend(context.notices.errors().map(|text| Report { text: text.to_owned(), place: None }));

@@ -97,7 +97,7 @@ pub fn note(ui: &mut Ui, text: impl Into<String>) {
     ui.add(Label::new(RichText::new(text).small().color(DIM)).wrap());
 }
 
-/// Drawn with shapes, since the fonts that egui brings have no such signs.
+/// Drawn with shapes, so that they are alike in weight and do not depend on a game's fonts.
 #[derive(Clone, Copy)]
 pub enum Icon {
     Play,

@@ -7,7 +7,7 @@ use winit::event::WindowEvent;
 use winit::window::Window;
 
 use crate::engine::Engine;
-use crate::{Context, Control, Game, InputEvent, Result};
+use crate::{Context, Control, Game, InputEvent, Key, Result};
 
 pub(super) struct Overlay {
     egui: egui::Context,
@@ -32,6 +32,7 @@ impl Overlay {
     /// Whether the game must not see the event. It sees every release, so that nothing stays held.
     pub fn takes(&self, event: &InputEvent) -> bool {
         match event {
+            InputEvent::Press(Control::Key(Key::Escape)) if egui::Popup::is_any_open(&self.egui) => true,
             InputEvent::Press(Control::Key(_)) => self.egui.egui_wants_keyboard_input(),
             // Asked of the layout, since the pointer may have moved there after egui last ran.
             InputEvent::Press(Control::Button(_)) | InputEvent::Scroll(_) => self.is_under_pointer(),
