@@ -82,7 +82,8 @@ fn add_reeds(scene: &mut Scene) {
     node.mesh = Some(scene.add_mesh(Mesh::new(blade, material)));
     for index in 0..12_000 {
         // Square multiples of irrational numbers spread evenly and look random.
-        let [turn, out, twist, size] = [2f64, 3.0, 5.0, 7.0].map(|prime| (f64::from(index).powi(2) * prime.sqrt()).fract() as f32);
+        let [turn, out, twist, size] =
+            [2f64, 3.0, 5.0, 7.0].map(|prime| (f64::from(index).powi(2) * prime.sqrt()).fract() as f32);
         let place = Vec2::from_angle(turn * TAU) * (2.7 + 3.0 * out * out);
         let height = (0.5 + 0.7 * size) * (0.55 - 0.13 * place.y).clamp(0.2, 0.95);
         let at = Vec3::new(place.x, ground_height(place), place.y);

@@ -133,6 +133,9 @@ fn printf_follows_the_pointer_until_it_is_pinned_and_does_not_flood() {
     user.sees("the pin", |shot| near(&shot[(506, 100)].0, ACCENT));
     user.screen.act("mousemove 550 120 key F7");
     user.program.wait_for_message("at 500, frame 1 ");
+    // The assertion keeps the shader writing to the buffer of messages.
+    user.folder.write("toy.frag", code.replace("printf", "assert(p.x > 0.0); // "));
+    user.sees("no panel of prints", |shot| !near(&shot[(600, 465)].0, PANEL));
     let errors = user.close();
     assert!(errors.matches("at 500, frame 0").count() == 1 && !errors.contains("at 550"), "{errors}");
 }

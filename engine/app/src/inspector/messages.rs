@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use egui::{Color32, DragValue, Id, Label, LayerId, Link, Order, RichText, Stroke, StrokeKind, Ui, pos2};
+use vulkiln_device::FRAMES_IN_FLIGHT;
 use vulkiln_shader::program::{Message, MessageKind, Messages};
 
 use super::errors::Report;
@@ -22,6 +23,9 @@ const LONGEST_QUOTE: usize = 140;
 /// A fault that comes and goes with the frames stays long enough to be read and clicked.
 const FAULT_STAYS: Duration = Duration::from_secs(3);
 
+/// A frame's messages are copied in the next frame, and read once that has finished.
+const FRAMES_TO_HEAR: usize = FRAMES_IN_FLIGHT + 2;
+
 #[derive(Default)]
 pub(crate) struct Console {
     /// From the top left. Until the pointer has been seen, the middle.
@@ -32,6 +36,8 @@ pub(crate) struct Console {
     dropped: bool,
     /// Whether anything was printed since the last reload. The panel then stays, also over pixels that say nothing.
     has_printed: bool,
+    /// For how many more frames messages may come from the shaders that a reload has replaced.
+    stale_frames: usize,
     faults: Vec<Fault>,
     told_faults: HashSet<Place>,
     told_prints: Vec<Message>,
@@ -68,7 +74,16 @@ impl Console {
 
     /// After a reload, lines have moved and faults may be mended.
     pub fn forget(&mut self) {
-        *self = Self { pixel: self.pixel, pinned: self.pinned, every_pixel: self.every_pixel, ..Self::default() };
+        self.faults.clear();
+        self.told_faults.clear();
+        self.stale_frames = FRAMES_TO_HEAR;
+    }
+
+    pub fn count_frame(&mut self) {
+        if self.stale_frames == 1 {
+            self.has_printed = !self.prints.is_empty();
+        }
+        self.stale_frames = self.stale_frames.saturating_sub(1);
     }
 
     /// Takes a frame's messages. If `patient`, they wait for their turn on standard error.
@@ -79,7 +94,9 @@ impl Console {
             let goes_on = faults.iter().any(|fault| place(fault) == known.place);
             known.ended = (!goes_on).then(|| known.ended.unwrap_or_else(Instant::now));
         }
-        faults.iter().for_each(|fault| self.add_fault(fault));
+        if self.stale_frames == 0 {
+            faults.iter().for_each(|fault| self.add_fault(fault));
+        }
         self.has_printed |= !prints.is_empty();
         (self.prints, self.dropped) = (prints, messages.dropped);
         if !patient || self.told_at.is_none_or(|at| at.elapsed() >= PRINT_INTERVAL) {

@@ -94,6 +94,7 @@ impl Inspector {
 
     /// Covers the frame with the render target that was chosen, if any.
     pub fn draw(&mut self, game: &impl Game, context: &mut Context, frame: Texture) -> Result {
+        self.console.count_frame();
         if self.shown { self.targets.draw(game, context, frame) } else { Ok(()) }
     }
 
