@@ -32,7 +32,7 @@ fn main() -> ExitCode {
 fn spawn(mut commands: Commands, mut meshes: ResMut<Assets<Mesh>>, mut materials: ResMut<Assets<Surface>>) {
     let facing_the_middle = |x, y, z| Transform::from_xyz(x, y, z).looking_at(Vec3::ZERO, Vec3::Y);
     let material = materials.add(Surface { base: StandardMaterial::default(), extension: Edited {} });
-    commands.spawn((Mesh3d(meshes.add(Sphere::new(1.0).mesh().uv(48, 24))), MeshMaterial3d(material)));
+    commands.spawn((Mesh3d(meshes.add(Sphere::new(1.0).mesh().uv(96, 48))), MeshMaterial3d(material)));
     commands.spawn((DirectionalLight { shadow_maps_enabled: true, ..default() }, facing_the_middle(1.0, 2.0, 2.0)));
-    commands.spawn((vulkiln_bevy_peer::camera(), facing_the_middle(0.0, 0.0, 3.5)));
+    commands.spawn((vulkiln_bevy_peer::camera(), facing_the_middle(0.0, 0.7, 3.3)));
 }
