@@ -38,7 +38,9 @@ impl FeatureSet {
         if lists(&offered, ext::graphics_pipeline_library::NAME) {
             chain = chain.push_next(&mut set.libraries);
         }
-        if lists(&offered, khr::dynamic_rendering_local_read::NAME) {
+        // A validation layer that is older than the extension objects to it, and a copy does the same job.
+        let known = instance.layer_version.is_none_or(|version| version >= vk::make_api_version(0, 1, 3, 280));
+        if known && lists(&offered, khr::dynamic_rendering_local_read::NAME) {
             chain = chain.push_next(&mut set.local_read);
         }
         // SAFETY: the instance listed this device, whose version and extensions have these structures.

@@ -16,6 +16,8 @@ pub(crate) struct Instance {
     pub entry: ash::Entry,
     pub raw: ash::Instance,
     pub has_debug_utils: bool,
+    /// The version of the specification that the validation layer knows, if that is on.
+    pub layer_version: Option<u32>,
     messenger: vk::DebugUtilsMessengerEXT,
 }
 
@@ -24,10 +26,11 @@ pub(crate) fn load() -> Result<ash::Entry> {
     unsafe { ash::Entry::load() }.map_err(|error| Error::NoLoader(error.to_string()))
 }
 
-pub(crate) fn has_validation_layer(entry: &ash::Entry) -> bool {
+/// The version of the specification that the validation layer knows, if that is installed.
+pub(crate) fn validation_layer(entry: &ash::Entry) -> Option<u32> {
     // SAFETY: the call has no preconditions.
     let layers = unsafe { entry.enumerate_instance_layer_properties() }.unwrap_or_default();
-    layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER))
+    layers.iter().find(|layer| layer.layer_name_as_c_str() == Ok(VALIDATION_LAYER)).map(|layer| layer.spec_version)
 }
 
 pub(crate) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
@@ -37,7 +40,8 @@ pub(crate) fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool
 impl Instance {
     pub fn new(validation: Option<bool>, display: Option<RawDisplayHandle>) -> Result<Arc<Self>> {
         let entry = load()?;
-        let validate = validation.unwrap_or(cfg!(debug_assertions)) && has_validation_layer(&entry);
+        let layer_version = validation.unwrap_or(cfg!(debug_assertions)).then(|| validation_layer(&entry)).flatten();
+        let validate = layer_version.is_some();
         if validation == Some(true) && !validate {
             return Err(Error::Unavailable(
                 "validation was asked for, but Vulkan's validation layer is not installed".into(),
@@ -77,7 +81,8 @@ impl Instance {
             vk::Result::ERROR_INCOMPATIBLE_DRIVER | vk::Result::ERROR_INITIALIZATION_FAILED => Error::NoDriver,
             other => error(other),
         })?;
-        let mut instance = Self { entry, raw, has_debug_utils, messenger: vk::DebugUtilsMessengerEXT::null() };
+        let mut instance =
+            Self { entry, raw, has_debug_utils, layer_version, messenger: vk::DebugUtilsMessengerEXT::null() };
         if validate && has_debug_utils {
             instance.listen()?;
         }

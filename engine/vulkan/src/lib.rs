@@ -127,7 +127,7 @@ pub fn list_gpus(options: &Options) -> Result<Vec<Gpu>> {
 
 /// Whether the Khronos validation layer is installed.
 pub fn has_validation_layer() -> bool {
-    instance::load().is_ok_and(|entry| instance::has_validation_layer(&entry))
+    instance::load().is_ok_and(|entry| instance::validation_layer(&entry).is_some())
 }
 
 /// Opens a device that needs no display.

@@ -1,7 +1,7 @@
 //! `inout` fragment outputs, read in place and from a copy.
 
 use vulkiln_shader::settings::DestinationRead;
-use vulkiln_testing::{Needs, on_each_driver};
+use vulkiln_testing::{DriverKind, Needs, on_each_driver, with_driver};
 
 use super::*;
 
@@ -105,19 +105,30 @@ fn several_targets_are_read_by_format_while_depth_and_bindings_carry_on() {
     });
 }
 
+fn read_as_the_devices_options_say(device: &mut Device) {
+    let text = "layout(location = 0) inout float red; void main() { red += 0.2; }";
+    let shader = stage_with("frag", text, &device.capabilities().shader_options(Options::new()));
+    let pipeline = pipeline(device, &[&stage("vert", COVER), &shader], &red_state());
+    let draw = |pass: &mut RenderPass<'_>| {
+        pass.set_pipeline(&pipeline);
+        (0..3).for_each(|_| pass.draw(0..3, 0..1));
+    };
+    assert_eq!(render(device, [2, 1], draw), [153; 2]);
+    let copies = u64::from(!device.capabilities().features.contains(Features::LOCAL_READ));
+    assert_eq!(device.object_counts().textures, 1 + copies);
+}
+
 #[test]
 fn the_devices_options_pick_the_way_that_it_has() {
-    on_each_driver(Needs::new(), |device| {
-        let text = "layout(location = 0) inout float red; void main() { red += 0.2; }";
-        let shader = stage_with("frag", text, &device.capabilities().shader_options(Options::new()));
-        let pipeline = pipeline(device, &[&stage("vert", COVER), &shader], &red_state());
-        let draw = |pass: &mut RenderPass<'_>| {
-            pass.set_pipeline(&pipeline);
-            (0..3).for_each(|_| pass.draw(0..3, 0..1));
-        };
-        assert_eq!(render(device, [2, 1], draw), [153; 2]);
-        let copies = u64::from(!device.capabilities().features.contains(Features::LOCAL_READ));
-        assert_eq!(device.object_counts().textures, 1 + copies);
+    on_each_driver(Needs::new(), read_as_the_devices_options_say);
+}
+
+#[test]
+fn a_validation_layer_older_than_the_driver_has_nothing_to_object_to() {
+    with_driver(DriverKind::NewLavapipe, || {
+        // SAFETY: this process runs only this test, and no other thread reads the environment.
+        unsafe { std::env::remove_var("VK_LAYER_PATH") };
+        read_as_the_devices_options_say(&mut vulkiln_vulkan::open(&vulkiln_vulkan::Options::new()).unwrap());
     });
 }
 
