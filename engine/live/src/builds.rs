@@ -2,7 +2,7 @@
 //!
 //! A save goes from the watcher's thread straight to the workers, so a build never waits for a frame to end.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -176,14 +176,18 @@ impl Builds {
         }
     }
 
-    /// The compiles for a job, shared with whichever pipelines have the same.
-    pub fn claim_stages(&self, job: &Job, keys: Vec<StageKey>) -> Vec<Arc<StageBuild>> {
+    /// The compiles for a job, shared with whichever pipelines have the same. `None` if it has been overtaken.
+    pub fn claim_stages(&self, job: &Job, keys: Vec<StageKey>) -> Option<Vec<Arc<StageBuild>>> {
         let mut state = self.state.lock();
+        state.slot_of(job)?;
         let stages: Vec<_> = keys.into_iter().map(|key| state.stage(key)).collect();
-        if let Some(slot) = state.slot_of(job) {
-            slot.stages.clone_from(&stages);
-        }
-        stages
+        state.slot_of(job)?.stages.clone_from(&stages);
+        Some(stages)
+    }
+
+    /// Whether a later save has made the job's result worthless, or its pipeline has been dropped.
+    pub fn has_overtaken(&self, job: &Job) -> bool {
+        self.state.lock().slot_of(job).is_none()
     }
 
     fn next_job(&self) -> Option<Job> {
@@ -226,7 +230,8 @@ impl State {
 
     /// Forgets the stages that no pipeline has any more.
     pub fn drop_unused_stages(&mut self) {
-        self.stages.retain(|_, stage| Arc::strong_count(stage) > 1);
+        let used: HashSet<_> = self.slots.values().flat_map(|slot| &slot.stages).map(Arc::as_ptr).collect();
+        self.stages.retain(|_, stage| used.contains(&Arc::as_ptr(stage)));
     }
 
     pub fn depends_on(&self, path: &Path) -> bool {

@@ -51,6 +51,7 @@ impl Job {
             Err(error) => return (None, Some(error)),
         };
         let Some(recipe) = self.request.plan.recipe(outline.as_deref()) else {
+            builds.claim_stages(self, Vec::new());
             return (Some(Built { revision: self.revision.clone(), ..Built::default() }), None);
         };
         let keys = recipe.program.stages.iter().map(|(stage, source)| StageKey {
@@ -59,10 +60,13 @@ impl Job {
             options: workshop.options_for(*stage, source, &recipe.program.options),
             revision: self.revision.clone().filter(|_| source.guest.is_some()),
         });
-        self.stages = builds.claim_stages(self, keys.collect());
+        self.stages = builds.claim_stages(self, keys.collect()).unwrap_or_default();
 
         // Every stage is compiled even after one has failed, so that the files of all of them are watched.
         let results: Vec<_> = self.stages.iter().map(|stage| stage.compile(workshop, compiler)).collect();
+        if builds.has_overtaken(self) {
+            return (None, None);
+        }
         let link = |shaders| self.link(builds, workshop, shaders, &recipe.state);
         match results.into_iter().collect::<Result<_, _>>().and_then(link) {
             Ok(built) => (Some(built), None),

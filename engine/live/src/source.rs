@@ -48,7 +48,9 @@ impl Program {
         self.options(|options| options.define(name, value))
     }
 
-    /// Changes the compiler's settings, which start as the defaults with all warnings on.
+    /// Changes the compiler's settings, which start as the defaults with all warnings on. The device has the last word
+    /// on capabilities and on how destinations are read, and [`crate::Pipelines`] on the loop guard. Messages that are
+    /// turned off here stay off.
     pub fn options(mut self, change: impl FnOnce(Options) -> Options) -> Self {
         self.options = change(self.options);
         self
@@ -78,6 +80,13 @@ impl ShaderSource {
     pub fn hosting(mut self, guest: impl Into<ShaderSource>) -> Self {
         self.guest = Some(guest.into().main);
         self
+    }
+
+    /// Whether both name one file, however the way to its folder is spelled.
+    pub(crate) fn is_same_file(&self, other: &Self) -> bool {
+        let (Origin::File(own), Origin::File(other)) = (&self.main, &other.main) else { return false };
+        let folder = |file: &Path| Path::new(".").join(file.parent()?).canonicalize().ok();
+        own.file_name() == other.file_name() && folder(own).is_some_and(|own| Some(own) == folder(other))
     }
 
     /// The guest, or else the stage itself.

@@ -28,17 +28,19 @@ pub(crate) struct Workshop {
 impl Workshop {
     /// A program's options as they apply to one of its stages.
     pub fn options_for(&self, stage: Stage, source: &ShaderSource, options: &Options) -> Options {
-        if matches!(source.innermost(), Origin::Library(library, _) if library.trusted) && source.guest.is_none() {
-            return options.clone();
+        let capabilities = self.builder.capabilities();
+        let options = capabilities.shader_options(options.clone());
+        if source.guest.is_none() && matches!(source.main, Origin::Library(library, _) if library.trusted) {
+            return options;
         }
         let stores = match stage {
             Stage::Compute => Features::empty(),
             Stage::Fragment => Features::FRAGMENT_STORES,
             _ => Features::VERTEX_STORES,
         };
-        let heard = self.diagnosing.load(Ordering::Relaxed) && self.builder.capabilities().features.contains(stores);
-        let silenced = *options == options.clone().messages(false);
-        let options = options.clone().guard_loops(heard).messages(heard && !silenced);
+        let heard = self.diagnosing.load(Ordering::Relaxed) && capabilities.features.contains(stores);
+        let silenced = options == options.clone().messages(false);
+        let options = options.guard_loops(heard).messages(heard && !silenced);
         if self.hot_reload && source.guest.is_some() { options.live_numbers(true) } else { options }
     }
 }

@@ -69,6 +69,8 @@ pub(crate) struct Pictures {
     watch: bool,
     waker: Arc<Waker>,
     blanks: Option<Blanks>,
+    /// Whether a wait has come before this upload, which then holds back no error.
+    waited: bool,
     pub warnings: Vec<String>,
 }
 
@@ -91,6 +93,7 @@ impl Pictures {
             watch,
             waker,
             blanks: None,
+            waited: false,
             warnings: Vec::new(),
         }
     }
@@ -106,10 +109,6 @@ impl Pictures {
         picture
     }
 
-    pub fn warn(&mut self, warning: String) {
-        self.warnings.push(warning);
-    }
-
     /// Uploads what has loaded, and frees what nothing holds.
     pub fn upload(&mut self, device: &mut Device) -> Result<()> {
         let Some(loader) = &self.loader else { return Ok(()) };
@@ -117,9 +116,10 @@ impl Pictures {
             loader.remove(&dropped.0.file);
             dropped.texture().into_iter().for_each(|texture| device.destroy_texture(texture));
         }
+        let holds_errors = !std::mem::take(&mut self.waited);
         for picture in &self.all {
             let (file, shown) = (&picture.0.file, picture.texture());
-            let errors_before = shown.and_then(|_| Instant::now().checked_sub(HOLD_ERRORS));
+            let errors_before = shown.filter(|_| holds_errors).and_then(|_| Instant::now().checked_sub(HOLD_ERRORS));
             let fault = match loader.take(file, errors_before).map(|it| it.map(|it| picture.upload(device, it))) {
                 None | Some(Ok(Ok(()))) => continue,
                 Some(Ok(Err(error @ (Error::Unsupported(_) | Error::OutOfDeviceMemory)))) => {
@@ -173,7 +173,8 @@ impl Pictures {
     }
 
     /// Waits until only uploads remain.
-    pub fn wait(&self) {
+    pub fn wait(&mut self) {
+        self.waited = true;
         self.loader.iter().for_each(Loader::wait);
     }
 }

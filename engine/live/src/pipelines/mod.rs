@@ -37,6 +37,8 @@ pub struct Pipelines {
     ids: HashMap<Recipe, Id>,
     next_id: u64,
     frame: u64,
+    /// Whether a build or a drop may have left stages and files that nothing needs.
+    may_hold_unused: bool,
     programs: Vec<UserProgram>,
     presets: Vec<(String, String)>,
     pictures: Pictures,
@@ -111,6 +113,7 @@ impl Pipelines {
             ids: HashMap::new(),
             next_id: 0,
             frame: 1,
+            may_hold_unused: false,
             programs: Vec::new(),
             presets: Vec::new(),
             pictures: Pictures::new(device, hot_reload, Arc::clone(&builds.waker)),
@@ -315,27 +318,36 @@ impl Pipelines {
         self.entries.retain(|_, entry| Arc::strong_count(&entry.handle) > 1);
         self.programs.retain(|program| Arc::strong_count(&program.0) > 1);
         self.entries.retain(|_, entry| Arc::strong_count(&entry.handle) > 1);
-        if self.entries.len() == count {
+        if self.entries.len() < count {
+            self.events.forget_told();
+            self.list_speakers();
+            self.ids.retain(|_, id| self.entries.contains_key(id));
+            let mut state = self.builds.state.lock();
+            state.slots.retain(|id, _| self.entries.contains_key(id));
+            state.programs.retain(|id, _| self.entries.contains_key(id));
+            self.may_hold_unused = true;
+        }
+        if self.may_hold_unused {
+            self.forget_unused_files();
+        }
+    }
+
+    fn forget_unused_files(&mut self) {
+        let mut state = self.builds.state.lock();
+        // A build under way may be just about to name a file, so files are let go only at rest.
+        self.may_hold_unused = state.slots.values().any(Slot::is_building);
+        if self.may_hold_unused {
             return;
         }
-        self.events.forget_told();
-        self.list_speakers();
-        self.ids.retain(|_, id| self.entries.contains_key(id));
-        let mut state = self.builds.state.lock();
-        state.slots.retain(|id, _| self.entries.contains_key(id));
-        state.programs.retain(|id, _| self.entries.contains_key(id));
         state.drop_unused_stages();
-        // A build under way may be just about to name a file, so files are let go only at rest.
-        if !state.slots.values().any(Slot::is_building) {
-            let sources = &self.workshop.sources;
-            sources.files.retain(|path| {
-                let needed = state.depends_on(path);
-                if let Some(watcher) = sources.watcher.get().filter(|_| !needed) {
-                    watcher.unwatch(path);
-                }
-                needed
-            });
-        }
+        let sources = &self.workshop.sources;
+        sources.files.retain(|path| {
+            let needed = state.depends_on(path);
+            if let Some(watcher) = sources.watcher.get().filter(|_| !needed) {
+                watcher.unwatch(path);
+            }
+            needed
+        });
     }
 
     fn list_speakers(&mut self) {

@@ -12,10 +12,11 @@ use crate::recipe::Plan;
 use crate::{LivePicture, ParameterError, PictureDecoder, PictureFile, Program, ShaderSource, UserProgram};
 
 impl Pipelines {
-    /// Starts following a user's program, and returns at once. Equal sources give the same program.
+    /// Starts following a user's program, and returns at once. One file or text has one program.
     pub fn program(&mut self, source: impl Into<ShaderSource>) -> UserProgram {
         let source = source.into();
-        if let Some(known) = self.programs.iter().find(|known| known.0.source == source) {
+        let equal = self.programs.iter().find(|known| known.0.source == source);
+        if let Some(known) = equal.or_else(|| self.programs.iter().find(|known| known.0.source.is_same_file(&source))) {
             return known.clone();
         }
         let id = Id(self.next_id);

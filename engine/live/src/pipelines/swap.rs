@@ -164,6 +164,7 @@ impl Pipelines {
             let Progress::Finished(mut outcome) = mem::replace(&mut slot.progress, Progress::Delivered) else {
                 continue;
             };
+            self.may_hold_unused = true;
             // A build of older text is followed by one of the latest, to which the save belongs.
             if !latest && (undecided || !accepted) {
                 slot.save = outcome.save.take();

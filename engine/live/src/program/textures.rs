@@ -37,7 +37,7 @@ impl Textures {
         for texture in values.parameters.iter().flat_map(|parameters| &parameters.textures) {
             let (Some(file), dimension) = (values.file(texture), texture.image.dimension) else { continue };
             if !matches!(dimension, Dimension::D2 | Dimension::Cube) {
-                pictures.warn(format!(
+                pictures.warnings.push(format!(
                     "`{}` cannot read {}: it is neither 2D nor a cube",
                     texture.name,
                     file.display()

@@ -190,7 +190,7 @@ fn fit(parameters: &Parameters, name: &str, setting: &Setting) -> Result<Fitted,
         let given = match setting {
             Setting::Value(value) => value.clone(),
             Setting::Preset(text) => Value::parse(text).map_err(|error| misfit(error.to_string()))?,
-            Setting::File(_) => return Err(misfit(format!("it is a `{}`, not a sampler", uniform.value.shape()))),
+            Setting::File(_) => return Err(misfit(format!("its type is `{}`, not a sampler", uniform.value.shape()))),
         };
         let value = given.converted_to(&uniform.value).map_err(|error| misfit(error.to_string()))?;
         return Ok(Fitted::Uniform(Override { value, given: given.shape(), saved: false }));

@@ -2,10 +2,14 @@
 //!
 //! A test shader carries a number as its workgroup size, which can be read from the pipeline.
 
+mod caches;
 mod errors;
+mod hosting;
 mod includes;
 mod libraries;
+mod programs;
 mod saves;
+mod values;
 mod variants;
 
 use std::fs;
@@ -75,6 +79,7 @@ impl Bench {
 
     fn frame(&mut self) {
         self.pipelines.update();
+        self.pipelines.prepare(&mut self.device).unwrap();
         self.events.extend(self.pipelines.take_events());
         self.device.submit().unwrap();
     }
