@@ -111,7 +111,8 @@ impl<G: Game> Headless<G> {
             let complete = self.engine.draw(self.target, |_| Ok(()))?;
             self.engine.context.device.submit()?;
             if complete && done(&self.engine.game) {
-                return Ok(());
+                // A picture's fault is known only once a frame has been prepared.
+                return self.engine.report_builds();
             }
         }
         Err(Error::new(format!("the picture is still not complete after {MOST_FRAMES_TO_SETTLE} frames")))
