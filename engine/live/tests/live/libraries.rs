@@ -1,6 +1,7 @@
 //! Shaders embedded in the build, and users' programs inside them.
 
 use vulkiln_live::{HotReload, Library, Program};
+use vulkiln_shader::program::MESSAGES;
 
 use crate::{Bench, shader};
 
@@ -78,4 +79,22 @@ fn a_hosted_program_reloads_and_its_errors_name_its_own_lines() {
     bench.expect_error("guest.glsl:2");
     bench.write("guest.glsl", "void guest() { barrier(); }\n");
     bench.run_until(|bench| bench.errors().is_empty() && bench.built() == 2);
+}
+
+#[test]
+fn only_trusted_ones_go_without_the_loop_guard_and_printf_compiles_either_way() {
+    const LOOP: &[(&str, &[u8])] =
+        &[("a.comp", b"#version 460\nlayout(local_size_x = 1) in;\nvoid main() { for (;;) printf(\"again\"); }\n")];
+    static GAME: Library = Library::new("game", "", LOOP);
+    static ENGINE: Library = Library::new("engine", "", LOOP).trusted();
+    let is_heard = |hot_reload, program: Program| {
+        let mut bench = Bench::with(hot_reload);
+        let pipeline = bench.request(program);
+        bench.pipelines.wait().unwrap();
+        bench.pipelines.get(&pipeline).unwrap().resource_names().any(|(_, name)| name == MESSAGES)
+    };
+    assert!(is_heard(HotReload::On, Program::compute(GAME.file("a.comp"))));
+    assert!(!is_heard(HotReload::Off, Program::compute(GAME.file("a.comp"))));
+    let accepting = Program::compute(ENGINE.file("a.comp")).options(|options| options.messages(false));
+    assert!(!is_heard(HotReload::On, accepting));
 }
