@@ -116,8 +116,8 @@ impl Renderer {
     }
 
     /// Uploads a scene and starts every build that drawing it into a target of `format` takes, with nothing shown.
-    /// Call it in each frame of a loading screen until it returns true. From then on no frame builds a pipeline, wherever
-    /// the camera goes, until the settings, the materials or the kinds of light change.
+    /// Call it in each frame of a loading screen until it returns true. From then on no frame builds a pipeline,
+    /// wherever the camera goes, until the settings, the materials or the kinds of light change.
     pub fn prepare(
         &mut self,
         device: &mut Device,

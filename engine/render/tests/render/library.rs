@@ -106,7 +106,8 @@ fn noise_is_even_independent_and_continuous() {
 
         // Across the sides of cells. A distance cannot change faster than the point moves.
         let jump = "vec3 jump(vec3 a, vec3 b) {
-            return vec3(distance(smooth_noise(a), smooth_noise(b)) / 8.0, abs(cellular_noise(a).xy - cellular_noise(b).xy));
+            vec2 cells = abs(cellular_noise(a).xy - cellular_noise(b).xy);
+            return vec3(distance(smooth_noise(a), smooth_noise(b)) / 8.0, cells);
         }";
         let across = "100.0 * jump(vec3(floor(p.x) - 0.005, p.yy * 0.37), vec3(floor(p.x) + 0.005, p.yy * 0.37))";
         let picture = plot(&mut studio, &format!("{smooth}\n{jump}"), &format!("1.0 - 0.5 * {across}"));

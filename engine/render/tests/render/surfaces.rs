@@ -22,7 +22,7 @@ fn custom(text: &str) -> Material {
     matt(1.0).with_surface(shader(text))
 }
 
-/// A sun at 45° from the left that makes a white wall exactly 1, so a shadow lands as far to the right as its caster is
+/// The sun is at 45° from the left and makes the wall exactly 1. A shadow lands as far to the right as its caster is
 /// from the wall.
 fn lit_wall(studio: &mut Studio) {
     studio.clear(0.0);
@@ -163,9 +163,8 @@ fn modes_blend_add_show_back_faces_and_spare_the_shadow() {
         let modes = ["blend", "additive", "no_shadow", "double_sided", ""];
         let row = |index: usize| 0.8 - 0.4 * index as f32;
         for (index, mode) in modes.iter().enumerate() {
-            let text = format!(
-                "#pragma surface unlit {mode}\nvoid surface(inout Surface s) {{ s.base_color = vec4(0.4, 0, 0, 0.75); }}"
-            );
+            let red = "void surface(inout Surface s) { s.base_color = vec4(0.4, 0, 0, 0.75); }";
+            let text = format!("#pragma surface unlit {mode}\n{red}");
             let mut at = facing_camera([-0.5, row(index), 1.0]);
             if index >= 3 {
                 at.rotation = at.rotation.inverse();

@@ -121,7 +121,9 @@ objects! {
         byte_stride: Option<usize>,
         extensions: ViewExtensions,
     }
-    ViewExtensions { #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Option<Meshopt>, }
+    ViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Option<Meshopt>,
+    }
     Meshopt {
         buffer: Option<usize>,
         byte_offset: usize,
@@ -132,7 +134,9 @@ objects! {
         filter: Option<String>,
     }
     Buffer { uri: Option<String>, byte_length: usize, extensions: BufferExtensions, }
-    BufferExtensions { #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Fallback, }
+    BufferExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Fallback,
+    }
     Fallback { fallback: bool, }
 
     Image { uri: Option<String>, buffer_view: Option<usize>, }
