@@ -33,7 +33,7 @@ fn bad_files_end_both_commands() {
     folder.write_model("good.gltf", RED, |_| {});
     folder.write_model("index.gltf", RED, |model| model["nodes"][1]["mesh"] = json!(7));
     std::fs::create_dir(folder.path().join("folder.gltf")).unwrap();
-    let cases: [(&str, &[&str]); 23] = [
+    let cases: [(&str, &[&str]); 24] = [
         ("missing.frag", &["missing.frag", "No such file"]),
         ("missing.glb", &["missing.glb", "No such file"]),
         ("folder.gltf", &["folder.gltf", "folder"]),
@@ -50,6 +50,7 @@ fn bad_files_end_both_commands() {
         ("good.gltf --surface missing.surface", &["missing.surface", "No such file"]),
         ("good.gltf --surface Gold=good.surface", &["no material called \"Gold\""]),
         ("good.gltf --post missing.post", &["missing.post", "No such file"]),
+        ("good.gltf --post good.surface", &["good.surface", "not an effect"]),
         ("good.gltf --channel0 self", &["only a toy"]),
         ("good.frag --channel1 missing.png", &["missing.png", "No such file"]),
         ("good.frag --surface good.surface", &["good.surface", "not to toys"]),
@@ -120,6 +121,7 @@ fn bad_usage_names_the_flag() {
         "--set speed",
         "--loop-budget 0",
         "--pixel 4",
+        "--pixel 4,720",
         "--no-ui",
         "--eye 1,2,3 --target 1,2,3",
     ];

@@ -104,15 +104,16 @@ fn a_window_waits_on_an_empty_file_and_a_click_on_an_error_opens_the_editor_ther
     let file = folder.write(name, "").canonicalize().unwrap();
     let editor = folder.write("code", "#!/bin/sh\nprintf '%s\\n' \"$@\" >part && mv part opened\n");
     fs::set_permissions(&editor, fs::Permissions::from_mode(0o755)).unwrap();
-    let mut command = vulkiln(folder.path(), "run --size 480x360");
+    let mut command = vulkiln(folder.path(), "run --size 480x360 --set level=1");
     let mut program = screen.start(command.arg(name).env_remove("VULKILN_EDITOR").env("VISUAL", &editor));
     screen.expect(&mut program, "the error panel", |shot| count(shot, ERROR_PANEL) > 5000);
 
     folder.write(name, toy(GREEN));
-    screen.expect(&mut program, "the toy", |shot| count(shot, GREEN) > 100_000 && count(shot, ERROR_PANEL) < 100);
+    program.wait_for_message("`level`");
+    screen.expect(&mut program, "the toy", |shot| count(shot, GREEN) > 100_000);
     folder.write(name, toy(GREEN).replace("iResolution", "iResolutoin"));
-    let shot = screen.expect(&mut program, "the error panel", |shot| count(shot, ERROR_PANEL) > 5000);
-    screen.act(&format!("mousemove 200 {} click 1", edges(&shot, ERROR_PANEL)[3] - 30));
+    let shot = screen.expect(&mut program, "a longer error", |shot| count(shot, ERROR_PANEL) > 40_000);
+    screen.act(&format!("mousemove 200 {} click 1", edges(&shot, ERROR_PANEL)[1] + 50));
 
     let opened = eventually(|| fs::read_to_string(folder.path().join("opened")).map_err(|_| program.errors()));
     assert_eq!(opened, format!("--goto\n{}:2:40\n", file.display()));

@@ -87,7 +87,8 @@ pub struct App {
 }
 
 impl App {
-    pub(crate) const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+    /// The size where none is [given](App::size).
+    pub const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
     /// The default settings, with this title on the window.
     pub fn new(title: impl Into<String>) -> Self {

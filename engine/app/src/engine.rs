@@ -20,6 +20,8 @@ pub(crate) struct Engine<G> {
     pub waits_for_saves: bool,
     pub inspector: Inspector,
     presets_checked: bool,
+    /// Whether the start has waited for a save. Someone is then at work in the window, and it stays open.
+    has_waited: bool,
     stats: Option<Stats>,
 }
 
@@ -35,6 +37,7 @@ impl<G: Game> Engine<G> {
             waits_for_saves: false,
             inspector,
             presets_checked: false,
+            has_waited: false,
             stats,
         })
     }
@@ -59,8 +62,11 @@ impl<G: Game> Engine<G> {
     }
 
     pub fn report_builds(&mut self) -> Result {
-        if self.frames == 0 && !self.waits_for_saves {
-            self.context.pipelines.check()?;
+        if self.frames == 0 {
+            match self.context.pipelines.check() {
+                Err(_) if self.waits_for_saves => self.has_waited = true,
+                checked => checked?,
+            }
         }
         if self.context.notices.collect(&mut self.context.pipelines) {
             self.inspector.console.forget();
@@ -110,7 +116,7 @@ impl<G: Game> Engine<G> {
     fn check_presets(&mut self) -> Result {
         self.presets_checked = self.context.pipelines.check().is_ok();
         match self.context.pipelines.check_presets() {
-            Err(error) if self.presets_checked && self.frames == 1 => return Err(error.into()),
+            Err(error) if self.presets_checked && self.frames == 1 && !self.has_waited => return Err(error.into()),
             Err(error) if self.presets_checked => self.context.notices.fail(Subject::Action, &error.into()),
             _ => {}
         }

@@ -88,8 +88,14 @@ impl Viewer {
 
     /// Refuses shaders that would silently do nothing.
     fn check_shaders(&self) -> Result {
-        for file in self.surfaces.iter().map(|(_, file)| file).chain(&self.effects) {
+        let surfaces =
+            self.surfaces.iter().map(|(_, file)| (file, FileKind::Effect, "this is an effect, not a surface"));
+        let effects = self.effects.iter().map(|file| (file, FileKind::Surface, "this is a surface, not an effect"));
+        for (file, wrong_kind, complaint) in surfaces.chain(effects) {
             check_file(file)?;
+            if FileKind::of(file).is_ok_and(|kind| kind == wrong_kind) {
+                return Err(refusal(file, complaint));
+            }
             if self.shows_toy() {
                 return Err(refusal(file, NOT_FOR_TOYS));
             }

@@ -165,6 +165,10 @@ impl Run {
 impl Render {
     pub fn execute(self) -> Result {
         let frames = self.shared.running.frames.unwrap_or(1);
+        let [width, height] = self.shared.view.size.unwrap_or(App::DEFAULT_SIZE);
+        if self.shared.shaders.pixel.is_some_and(|[x, y]| x >= width || y >= height) {
+            conflict(&format!("--pixel is outside the picture of {width}x{height}"));
+        }
         let viewer = self.shared.viewer(self.shared.view.time.is_none() && frames == 1)?;
         let mut run = self.shared.app().diagnosing(true).headless(|context| {
             self.shared.start(context);
@@ -200,8 +204,7 @@ impl Shared {
     fn viewer(&self, stored_pose: bool) -> Result<Viewer> {
         let View { eye, target, fov, .. } = self.view;
         if eye.is_some() && eye == target {
-            clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, "--eye and --target are the same point\n")
-                .exit();
+            conflict("--eye and --target are the same point");
         }
         let mut options = ViewerOptions::default();
         options.file.clone_from(&self.file);
@@ -221,6 +224,10 @@ impl Shared {
         self.shaders.preset(context);
         context.clock.set_elapsed(self.view.time.unwrap_or(0.0).into());
     }
+}
+
+fn conflict(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
 }
 
 impl Look {

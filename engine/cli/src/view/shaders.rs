@@ -38,7 +38,7 @@ pub struct Shaders {
     loop_budget: Option<u32>,
     /// The pixel whose printf is shown, from the top left [default: under the pointer, or the middle]
     #[arg(long, value_name = "X,Y", value_parser = values::pixel)]
-    pixel: Option<[u32; 2]>,
+    pub pixel: Option<[u32; 2]>,
 }
 
 impl Shaders {
