@@ -8,7 +8,9 @@ use image::RgbImage;
 use crate::support::eventually;
 use crate::support::files::{Folder, toy};
 use crate::support::process::{Running, vulkiln};
-use crate::support::screen::{ACCENT, Color, ERROR_PANEL, GREEN, PANEL, PRIMARY_BUTTON, Screen, count, edges, near};
+use crate::support::screen::{
+    ACCENT, Color, ERROR_PANEL, GREEN, PANEL, PRIMARY_BUTTON, Screen, count, edges, extent, near,
+};
 use crate::support::xvfb::Xvfb;
 
 /// Someone in front of `vulkiln run toy.frag`, which is paused at 0 and fills the screen.
@@ -112,7 +114,7 @@ fn a_window_waits_on_an_empty_file_and_a_click_on_an_error_opens_the_editor_ther
     program.wait_for_message("`level`");
     screen.expect(&mut program, "the toy", |shot| count(shot, GREEN) > 100_000);
     folder.write(name, toy(GREEN).replace("iResolution", "iResolutoin"));
-    let shot = screen.expect(&mut program, "a longer error", |shot| count(shot, ERROR_PANEL) > 40_000);
+    let shot = screen.expect(&mut program, "a longer error", |shot| extent(shot, ERROR_PANEL)[1] > 100);
     screen.act(&format!("mousemove 200 {} click 1", edges(&shot, ERROR_PANEL)[1] + 50));
 
     let opened = eventually(|| fs::read_to_string(folder.path().join("opened")).map_err(|_| program.errors()));

@@ -33,31 +33,33 @@ impl Report {
 
     /// Returns its place if it was clicked.
     pub fn show(&self, ui: &mut Ui) -> Option<Place> {
-        let label = Label::new(highlight(self.text.trim_end(), ui.available_width()));
-        let Some(place) = &self.place else {
-            ui.add(label);
-            return None;
-        };
         let background = ui.painter().add(egui::Shape::Noop);
-        let row = ui.add(label).rect.with_max_x(ui.max_rect().right());
+        let text = ui.vertical(|ui| self.text(ui)).response.rect;
+        let (place, row) = (self.place.as_ref()?, text.with_max_x(text.right().max(ui.clip_rect().right())));
         let response = ui.interact(row, ui.next_auto_id().with("report"), Sense::click());
         if response.hovered() {
             ui.painter().set(background, egui::Shape::rect_filled(row, 3, Color32::from_white_alpha(8)));
         }
         response.on_hover_cursor(CursorIcon::PointingHand).clicked().then(|| place.clone())
     }
+
+    /// Source lines do not wrap, or the marks beneath them would point at the wrong text.
+    fn text(&self, ui: &mut Ui) {
+        let tone = if self.text.starts_with("warning") { WARNING } else { ERROR };
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for (index, line) in self.text.trim_end().lines().enumerate() {
+            let parts = parts(line, index == 0, tone);
+            let label = Label::new(colored(parts));
+            ui.add(if parts[0].0.ends_with('|') { label.extend() } else { label.wrap() });
+        }
+    }
 }
 
-fn highlight(text: &str, width: f32) -> LayoutJob {
+fn colored(parts: [(&str, Color32); 2]) -> LayoutJob {
     let mut job = LayoutJob::default();
-    job.wrap.max_width = width;
-    let tone = if text.starts_with("warning") { WARNING } else { ERROR };
-    for (index, line) in text.split_inclusive('\n').enumerate() {
-        let [(start, start_color), (rest, color)] = parts(line, index == 0, tone);
-        let format = |color| TextFormat::simple(FontId::monospace(12.0), color);
-        job.append(start, 0.0, format(start_color));
+    for (text, color) in parts {
         let underline = if color == LINK { Stroke::new(1.0, LINK) } else { Stroke::NONE };
-        job.append(rest, 0.0, TextFormat { underline, ..format(color) });
+        job.append(text, 0.0, TextFormat { underline, ..TextFormat::simple(FontId::monospace(12.0), color) });
     }
     job
 }

@@ -44,6 +44,7 @@ pub(crate) struct Inspector {
     available: bool,
     /// Whether passes are timed even while their figures are out of sight.
     always_timed: bool,
+    timing: bool,
     /// Whether egui runs, and so can tell if the pointer is over the picture.
     has_ui: bool,
     style: Arc<Style>,
@@ -64,6 +65,7 @@ impl Inspector {
             wanted,
             available: app.inspector.unwrap_or(context.reloads()),
             always_timed: app.stats.is_some(),
+            timing: false,
             has_ui: false,
             console: Console::new(app.print_pixel),
             programs: Vec::new(),
@@ -105,9 +107,13 @@ impl Inspector {
         egui.set_global_style(Arc::clone(&self.style));
         let mut clicked = None;
         let floor = self.panels(context, egui, &mut clicked);
-        context.device.set_timing(self.always_timed);
+        let was_timing = std::mem::take(&mut self.timing);
         if self.shown {
             self.window(game, context, egui, floor, &mut clicked);
+        }
+        // Only on a change, since a game may time its passes itself.
+        if self.timing != was_timing {
+            context.device.set_timing(self.timing || self.always_timed);
         }
         confirmation(context, egui);
         egui.set_global_style(games_style);
@@ -170,7 +176,7 @@ impl Inspector {
         let id = Id::unique("inspector");
         let roomy = egui.content_rect().width() >= LEAST_WIDTH_TO_UNFOLD;
         let mut fold = CollapsingState::load_with_default_open(egui, id, roomy);
-        Area::new(id).default_pos([MARGIN, MARGIN]).fade_in(false).show(egui, |ui| {
+        Area::new(id).default_pos([MARGIN, MARGIN]).default_size([0.0, 0.0]).fade_in(false).show(egui, |ui| {
             card(PANEL).show(ui, |ui| {
                 ui.set_max_width(WIDTH);
                 let title = RichText::new("Inspector").heading().color(Color32::WHITE);
@@ -190,9 +196,7 @@ impl Inspector {
         *clicked = programs::show(context, ui).or(clicked.take());
         ui.push_id("game", |ui| game.inspect(context, ui));
         section(ui, "Render targets", |ui| self.targets.show(&game.targets(context), &context.device, ui));
-        if section(ui, "Timings", |ui| self.timings.show(context, ui)) {
-            context.device.set_timing(true);
-        }
+        self.timing = section(ui, "Timings", |ui| self.timings.show(context, ui));
         section(ui, "Capture", |ui| self.transport.show_capture(context, ui));
     }
 }
@@ -215,7 +219,7 @@ fn bottom_panel(
     let shown = area.order(Order::Foreground).fade_in(false).show(egui, |ui| {
         card(fill).show(ui, |ui| {
             ui.set_width((screen.width() - 4.0 * MARGIN).max(1.0));
-            scrolling(height.max(1.0)).show(ui, contents);
+            scrolling(height.max(1.0)).hscroll(true).show(ui, contents);
         });
     });
     shown.response.rect.top()
