@@ -5,7 +5,7 @@ pub(crate) mod scalar;
 
 use spirv::Op as Core;
 
-use crate::ir::{Constant, ConstantKind, Constants, Op, Type, Types, Value, ValueKind};
+use crate::ir::{Constant, ConstantKind, Constants, Module, Op, Type, Types, Value, ValueKind};
 use crate::reflect::Scalar;
 
 /// The components of a scalar, vector or matrix, column by column.
@@ -41,6 +41,17 @@ pub(crate) fn fold(constants: &mut Constants, types: &Types, op: Op, ty: Type, o
     let defaults: Vec<Value> = operands.iter().map(default).collect();
     let default = rearrange(constants, types, op, ty, &defaults).or_else(|| compute(constants, op, ty, &defaults))?;
     Some(constants.operation(core, operands, default))
+}
+
+/// The result, if every operand is a literal or a constant whose whole value is known.
+#[inline]
+pub(crate) fn fold_known(module: &mut Module, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+    let Module { constants, types, .. } = module;
+    let is_known = |operand: &Value| match operand.kind() {
+        ValueKind::Constant(constant) => constants.is_known(constant),
+        kind => matches!(kind, ValueKind::Literal(_)),
+    };
+    operands.iter().all(is_known).then(|| fold(constants, types, op, ty, operands))?.map(Value::from)
 }
 
 /// Whether Vulkan allows the op in `OpSpecConstantOp`. `UConvert` counts: the emitter can spell it another way.

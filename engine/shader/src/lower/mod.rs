@@ -366,13 +366,7 @@ impl Lowerer<'_> {
 
     /// An operation without effects, folded if its operands are constant.
     fn compute(&mut self, op: Core, ty: Type, operands: &[Value]) -> Value {
-        let Module { constants, types, .. } = &mut *self.module;
-        let is_known = |operand: &Value| match operand.kind() {
-            crate::ir::ValueKind::Constant(constant) => constants.is_known(constant),
-            kind => matches!(kind, crate::ir::ValueKind::Literal(_)),
-        };
-        let folded = operands.iter().all(is_known).then(|| evaluate::fold(constants, types, op.into(), ty, operands));
-        folded.flatten().map_or_else(|| self.emit(op, ty, operands), Value::from)
+        evaluate::fold_known(self.module, op.into(), ty, operands).unwrap_or_else(|| self.emit(op, ty, operands))
     }
 
     fn is_nonuniform(&self, value: Value) -> bool {

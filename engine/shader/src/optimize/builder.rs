@@ -11,7 +11,7 @@ use super::effects::{Effect, effect};
 use super::usage::is_splittable;
 use crate::arena::Id;
 use crate::evaluate;
-use crate::ir::{ConstantKind, Edge, Function, Instruction, InstructionId, Marks, Module, Op, Type, Value, ValueKind};
+use crate::ir::{ConstantKind, Edge, Function, Instruction, InstructionId, Marks, Module, Op, Type, Value};
 use crate::source::Span;
 
 /// Vectors that outlive a function.
@@ -95,17 +95,11 @@ impl<'a> Builder<'a> {
     }
 
     pub fn build_marked(&mut self, op: Op, ty: Type, operands: &[Value], marks: Marks) -> Value {
-        let Module { constants, types, .. } = &mut *self.module;
-        let is_known = |operand: &Value| match operand.kind() {
-            ValueKind::Constant(constant) => constants.is_known(constant),
-            kind => matches!(kind, ValueKind::Literal(_)),
-        };
         // A shader may store 8- and 16-bit numbers on a device that can have no constants of them.
         let narrows = matches!(op, Op::Core(Core::FConvert | Core::SConvert | Core::UConvert))
             && ty.scalar().is_some_and(|it| it.size() < 4);
-        let folded =
-            (!narrows && operands.iter().all(is_known)).then(|| evaluate::fold(constants, types, op, ty, operands));
-        let simpler = folded.flatten().map(Value::from).or_else(|| self.simplify(op, ty, operands, marks));
+        let folded = if narrows { None } else { evaluate::fold_known(self.module, op, ty, operands) };
+        let simpler = folded.or_else(|| self.simplify(op, ty, operands, marks));
         simpler.unwrap_or_else(|| self.share(op, ty, operands, marks))
     }
 
