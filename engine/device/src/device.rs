@@ -53,18 +53,26 @@ pub(crate) struct Shared {
     pub layouts: Mutex<Vec<Weak<SetLayout>>>,
     pub pipelines_built: AtomicU64,
     pub optimizer: Optimizer,
-    /// While a swapchain's thread is in a call that can block, the last submission that it was given.
-    pub presenting: Mutex<Option<u64>>,
+    /// Set while a swapchain's thread is in a call that can block.
+    presenting: Mutex<Option<Presenting>>,
     /// Swapchains that were dropped while the device held one of their images.
     pub orphans: Mutex<Vec<Box<dyn Send>>>,
+}
+
+struct Presenting {
+    /// The last submission that the thread was given.
+    number: u64,
+    /// What a dropped device has left for the thread to free, if the call ever returns.
+    left_over: Option<Box<dyn FnOnce() + Send>>,
 }
 
 impl Shared {
     /// Makes a call to the window system that can block, after the submission with this number.
     pub fn while_presenting<T>(&self, number: u64, call: impl FnOnce() -> T) -> T {
-        *lock(&self.presenting) = Some(number);
+        *lock(&self.presenting) = Some(Presenting { number, left_over: None });
         let result = call();
-        *lock(&self.presenting) = None;
+        let left_over = lock(&self.presenting).take().and_then(|presenting| presenting.left_over);
+        left_over.into_iter().for_each(|release| release());
         result
     }
 
@@ -73,7 +81,7 @@ impl Shared {
     pub fn wait_unless_present_hangs(&self, mut finished: impl FnMut(Duration) -> bool) -> bool {
         let mut stuck = 0;
         while !finished(Duration::from_millis(50)) {
-            let presenting = *lock(&self.presenting);
+            let presenting = lock(&self.presenting).as_ref().map(|presenting| presenting.number);
             let idle = presenting.is_some_and(|number| self.driver.wait(number, Duration::ZERO).unwrap_or(true));
             stuck = if idle { stuck + 1 } else { 0 };
             if stuck == 20 {
@@ -276,10 +284,11 @@ impl Drop for Device {
             frames.iter_mut().for_each(|frame| frame.release(&*driver));
             orphans.clear();
         };
-        if finished {
-            release();
-        } else {
-            std::thread::spawn(release);
+        // A thread of its own would be calling the driver while the process exits and tears that down.
+        if !finished && let Some(presenting) = &mut *lock(&self.shared.presenting) {
+            presenting.left_over = Some(Box::new(release));
+            return;
         }
+        release();
     }
 }

@@ -316,6 +316,24 @@ fn a_blocked_present_stops_neither_the_game_nor_its_end() {
 }
 
 #[test]
+fn work_behind_a_blocked_present_is_freed_only_by_the_presenting_thread() {
+    let mut game = start(|script| script.blocked = true);
+    game.frames(1);
+    game.device.finish().unwrap();
+    game.driver.stall(true);
+    game.device.create_buffer(&BufferDescription::new("late", BufferUsage::VERTEX, 4)).unwrap();
+    game.device.submit().unwrap();
+    let (window, driver) = (game.window.clone(), game.driver.clone());
+    drop(game);
+
+    driver.stall(false);
+    thread::sleep(Duration::from_millis(100));
+    assert_eq!(driver.object_counts().buffers, 1, "something called the driver after the device was dropped");
+    window.script().blocked = false;
+    window.wait_until(|_| driver.object_counts().buffers == 0);
+}
+
+#[test]
 fn an_acquire_that_ignores_its_timeout_does_not_stop_the_games_end() {
     let game = start(|script| script.acquire_blocked = true);
     let window = game.window.clone();
