@@ -1,0 +1,169 @@
+//! Runs both engines on each scene, one after the other in one Xvfb, and prints the ratios. See `run`.
+
+use std::error::Error;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitCode, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use image::RgbImage;
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
+use x11rb::rust_connection::RustConnection;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+
+const SIZE: [u16; 2] = [1280, 720];
+const FLAGS: &str = "--size 1280x720 --msaa 1 --no-ao --no-bloom --no-ui --no-vsync --frames";
+const TARGET: f64 = 0.5;
+
+/// A process that ends with its handle.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+struct Bench {
+    screen: RustConnection,
+    display: String,
+    out: PathBuf,
+    _server: Process,
+}
+
+#[derive(Clone, Copy)]
+struct Figures {
+    median: f64,
+    mean: f64,
+    megabytes: f64,
+}
+
+fn main() -> Result<ExitCode> {
+    let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
+    let [command, ours, bevy, out, scenes @ ..] = &arguments[..] else { return Err("see benches/frames/run".into()) };
+    let (bench, frames) = (Bench::new(out)?, env::var("FRAMES").unwrap_or_else(|_| "60".to_owned()));
+    let mut all_met = true;
+    println!("Each pair is Vulkiln / Bevy.");
+    for scene in scenes {
+        let name = scene.file_stem().unwrap_or_default().display().to_string();
+        let ([cold, warm], [their_cold, their_warm]) = (bench.starts(ours, scene)?, bench.starts(bevy, scene)?);
+        println!("{name}: first complete frame {cold:.2} / {their_cold:.2} s cold, {warm:.2} / {their_warm:.2} s warm");
+        for motion in ["still", "camera", "objects"] {
+            let play = |program: &Path| bench.play(bench.command(program).arg(scene).args([motion, &frames]));
+            let (our_figures, their_figures) = (play(ours)?, play(bevy)?);
+            all_met &= report(motion, our_figures, their_figures);
+            if motion == "still" {
+                let figures = bench.view(command, scene, &frames)?;
+                all_met &= report("run", figures, Figures { mean: their_figures.median, ..their_figures });
+            }
+        }
+    }
+    Ok(if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn report(title: &str, ours: Figures, theirs: Figures) -> bool {
+    let pairs = [(ours.median, theirs.median), (ours.mean, theirs.mean), (ours.megabytes, theirs.megabytes)];
+    let [median, mean, memory] =
+        pairs.map(|(ours, theirs)| format!("{ours:4.0} / {theirs:4.0} = {:.2}", ours / theirs));
+    let met = pairs.iter().all(|(ours, theirs)| ours / theirs <= TARGET);
+    println!(
+        "  {title:8} median ms {median}   mean ms {mean}   peak MB {memory}   {}",
+        if met { "met" } else { "MISSED" }
+    );
+    met
+}
+
+impl Bench {
+    fn new(out: &Path) -> Result<Self> {
+        let mut command = Command::new("Xvfb");
+        command.args(["-displayfd", "1", "-nolisten", "tcp", "-nocursor", "-screen", "0"]);
+        let mut server = Process(command.arg(format!("{}x{}x24", SIZE[0], SIZE[1])).stdout(Stdio::piped()).spawn()?);
+        let mut number = String::new();
+        BufReader::new(server.0.stdout.take().ok_or("no output")?).read_line(&mut number)?;
+        let display = format!(":{}", number.trim());
+        fs::create_dir_all(out)?;
+        Ok(Self { screen: RustConnection::connect(Some(&display))?.0, display, out: out.to_owned(), _server: server })
+    }
+
+    fn cache_of(&self, program: &Path) -> PathBuf {
+        self.out.join("caches").join(program.file_name().unwrap_or_default())
+    }
+
+    fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY").env("RUST_LOG", "error");
+        command.env("XDG_CACHE_HOME", self.cache_of(program)).stdout(Stdio::piped());
+        command
+    }
+
+    /// Runs a command to its end, and returns what it printed and its peak memory in megabytes.
+    fn finish(&self, command: &mut Command) -> Result<(String, f64)> {
+        let (mut process, mut peak, mut output) = (Process(command.spawn()?), 0.0, String::new());
+        let status = loop {
+            let text = fs::read_to_string(format!("/proc/{}/status", process.0.id())).unwrap_or_default();
+            let line = text.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+            peak = line.and_then(|line| line.split_whitespace().next()?.parse().ok()).unwrap_or(peak);
+            match process.0.try_wait()? {
+                Some(status) => break status,
+                None => thread::sleep(Duration::from_millis(50)),
+            }
+        };
+        process.0.stdout.take().ok_or("no output")?.read_to_string(&mut output)?;
+        if status.success() { Ok((output, peak / 1024.0)) } else { Err(format!("{command:?}: {status}").into()) }
+    }
+
+    fn play(&self, command: &mut Command) -> Result<Figures> {
+        let (output, megabytes) = self.finish(command)?;
+        let (median, mean) = output.trim().split_once(' ').ok_or("the program printed no times")?;
+        Ok(Figures { median: median.parse()?, mean: mean.parse()?, megabytes })
+    }
+
+    /// `vulkiln run`, whose figures are medians.
+    fn view(&self, program: &Path, scene: &Path, frames: &str) -> Result<Figures> {
+        let (mut command, stats) = (self.command(program), self.out.join("stats.json"));
+        command.arg("run").arg(scene).args(FLAGS.split(' ')).arg(frames).arg("--stats").arg(&stats);
+        let (_, megabytes) = self.finish(&mut command)?;
+        let figures: serde_json::Value = serde_json::from_slice(&fs::read(stats)?)?;
+        let median = figures["frame_ms"].as_f64().ok_or("no frame was measured")?;
+        Ok(Figures { median, mean: median, megabytes })
+    }
+
+    /// The seconds until the screen shows the picture that it then keeps, with empty caches and then with full ones.
+    /// It saves that picture.
+    fn starts(&self, program: &Path, scene: &Path) -> Result<[f64; 2]> {
+        let _ = fs::remove_dir_all(self.cache_of(program));
+        let start = || self.command(program).arg(scene).args(["still", "11"]).spawn().map(Process);
+        let (began, mut process, mut last) = (Instant::now(), start()?, None);
+        while process.0.try_wait()?.is_none() {
+            let (sample, seconds) = (self.sample()?, began.elapsed().as_secs_f64());
+            if sample.iter().any(|&byte| byte != 0) && last.as_ref().is_none_or(|(last, _)| *last != sample) {
+                last = Some((sample, seconds));
+            }
+        }
+        let (complete, cold) = last.ok_or("nothing was shown")?;
+        let (began, mut process) = (Instant::now(), start()?);
+        while self.sample()? != complete {
+            process.0.try_wait()?.map_or(Ok(()), |_| Err("the second start showed another picture"))?;
+        }
+        let warm = began.elapsed().as_secs_f64();
+        let [scene, program] = [scene, program].map(|path| path.file_stem().unwrap_or_default().display());
+        let picture = RgbImage::from_raw(SIZE[0].into(), SIZE[1].into(), self.rows(0, SIZE[1])?);
+        picture.ok_or("the screen has another size")?.save(self.out.join(format!("{scene}-{program}.png")))?;
+        Ok([cold, warm])
+    }
+
+    /// Some rows of the screen, after a pause that leaves the cores to the program.
+    fn sample(&self) -> Result<Vec<u8>> {
+        thread::sleep(Duration::from_millis(15));
+        Ok((45..SIZE[1]).step_by(90).map(|row| self.rows(row, 1)).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn rows(&self, first: u16, count: u16) -> Result<Vec<u8>> {
+        let root = self.screen.setup().roots[0].root;
+        let reply = self.screen.get_image(ImageFormat::Z_PIXMAP, root, 0, first as i16, SIZE[0], count, !0)?.reply()?;
+        Ok(reply.data.chunks(4).flat_map(|pixel| [pixel[2], pixel[1], pixel[0]]).collect())
+    }
+}
