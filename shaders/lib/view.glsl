@@ -22,6 +22,8 @@ layout(set = 0, binding = 0) uniform View {
     // In seconds.
     float time;
     float previous_time;
+    // How far a level of detail may be from the full shape, at a distance of 1.
+    float detail_slack;
 } view;
 
 // The depth that users' programs are given for the background. Its square still fits a float.

@@ -55,7 +55,8 @@ vec3 answer_light(Surface s, Lobes lobes, vec3 toward_light, vec3 color, float s
 vec3 direct_light(Surface s, Lobes lobes, vec3 smooth_normal) {
     vec3 radiance = vec3(0.0);
 #ifdef LOCAL_SHADOWS
-    Receiver receiver = Receiver(s.position, smooth_normal, dFdx(s.position), dFdy(s.position));
+    vec3 lifted = s.position + smooth_normal * shadow_slack;
+    Receiver receiver = Receiver(lifted, smooth_normal, dFdx(s.position), dFdy(s.position));
 #endif
 #ifdef SUN_SHADOWS
     radiance = answer_light(s, lobes, lighting.toward_sun, lighting.sun_color, sun_shadow(s.depth));

@@ -4,6 +4,7 @@
 #define VARYING out
 #define VERTEX_STAGE
 #include "varyings.glsl"
+#include "instance.glsl"
 #include "interface.glsl"
 #include "lib/math.glsl"
 #include "shadow_maps.glsl"
@@ -11,13 +12,18 @@
 // The matrices are the rows of an affine transform, so points go on their left.
 struct Object {
     mat3x4 placement;
-    mat3x4 previous_placement;
     vec4 instance;
 };
 
 layout(set = 0, binding = 1, std430) readonly buffer Objects { Object objects[]; };
+#ifdef MOTION
+layout(set = 0, binding = 14, std430) readonly buffer PreviousPlacements { mat3x4 previous_placements[]; };
+#endif
 
-layout(location = 0) in uint object;
+// The forward pass must come to the very depths that the occluders' pass wrote.
+invariant gl_Position;
+
+layout(location = 0) in uint instance;
 layout(location = 1) in vec3 position;
 #if defined(SHADED) || defined(CUSTOM_VERTEX)
 layout(location = 2) in vec2 normal;
@@ -43,6 +49,8 @@ layout(location = 8) in vec2 uv3;
 #ifdef MOTION
 layout(location = 9) in vec3 previous_position;
 #endif
+
+uint object = object_of(instance);
 
 Vertex mesh_vertex(vec3 from, mat3x4 placement) {
     Vertex v = Vertex(from, vec3(0.0), vec2(0.0), vec4(1.0), objects[object].instance, mat4(transpose(placement)));
@@ -82,6 +90,9 @@ void main() {
     sun_position = shadows.sun_from_world * (world - view.eye);
     sun_normal = shadows.sun_from_world * outward * shadows.first_texel;
 #endif
+#if defined(SUN_SHADOWS) || defined(LOCAL_SHADOWS)
+    shadow_slack = (instance & SIMPLIFIED) != 0u ? view.detail_slack * gl_Position.w : 0.0;
+#endif
 #ifdef TANGENTS
     world_tangent = vec4(safe_normalize(linear * tangent.xyz), tangent.w * handedness);
 #endif
@@ -105,7 +116,7 @@ void main() {
 #endif
 #ifdef MOTION
     time = view.previous_time;
-    placement = objects[object].previous_placement;
+    placement = previous_placements[object];
     vec3 previous_world = vec4(mesh_vertex(previous_position, placement).position, 1.0) * placement;
     previous_clip = view.previous_clip_from_world * vec4(previous_world, 1.0);
 #endif

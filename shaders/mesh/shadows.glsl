@@ -49,7 +49,7 @@ float sun_shadow(float depth) {
     int cascade = cascade_at(depth);
     vec3 placement = (shadows.cascade_placements * vec4(equal(ivec4(cascade), ivec4(0, 1, 2, 3)))).xyz;
     float coarseness = 1.0 / placement.z;
-    vec3 center = sun_position + sun_normal * side_seen() * coarseness;
+    vec3 center = sun_position + sun_normal * side_seen() * (coarseness + shadow_slack / shadows.first_texel);
     center = vec3(center.xy * placement.z + placement.xy, center.z + shadows.eye_depth);
     vec2 slope = depth_slope(dFdx(sun_position), dFdy(sun_position)) * coarseness;
     float lit = filtered_shadow(sun_shadow_maps, cascade, center, slope, shadows.first_texel_depth * coarseness);

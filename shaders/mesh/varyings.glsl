@@ -45,3 +45,7 @@ layout(location = 11) flat VARYING vec4 instance_value;
 layout(location = 12) VARYING vec3 sun_position;
 layout(location = 13) VARYING vec3 sun_normal;
 #endif
+#if defined(SUN_SHADOWS) || defined(LOCAL_SHADOWS)
+// How far above the surface shadows are looked up, since a simpler level may lie inside the one that casts them.
+layout(location = 14) VARYING float shadow_slack;
+#endif

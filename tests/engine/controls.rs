@@ -257,7 +257,8 @@ fn a_buffer_is_shown_the_right_way_up_and_its_pass_is_timed() {
         user.click(&["The frame", "Timings"]);
         assert_eq!([user.sees(RED), user.sees(RED)], [ALL_OVER; 2]);
         let labels = user.labels(Vec::new());
-        assert!(labels.iter().filter(|(text, _)| text.ends_with(" ms")).count() >= 3, "{labels:?}");
+        let row = labels.iter().find_map(|(text, _)| text.strip_prefix("toy count.frag: ")?.split_once(", "));
+        assert!(row.is_some_and(|(cpu, gpu)| cpu.parse::<f32>().is_ok() && gpu.parse::<f32>().is_ok()), "{labels:?}");
     });
 }
 

@@ -8,6 +8,7 @@ mod examples;
 mod inspector;
 mod render;
 mod shaders;
+mod steady;
 mod support;
 mod tutorial;
 mod viewer;

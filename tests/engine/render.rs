@@ -149,3 +149,23 @@ fn a_lamp_casts_a_shadow_only_when_asked() {
     assert!(middle("") > 150);
     assert_eq!(middle("--light-shadows"), 0);
 }
+
+#[test]
+fn a_trace_has_the_load_the_builds_and_the_passes_and_stats_have_the_cpus_share() {
+    let Some(folder) = Folder::for_drawing() else { return };
+    folder.write_model("square.gltf", RED, |_| {});
+    render(
+        &folder,
+        &format!(
+            "square.gltf {PLAIN} --size 8x8 --frames 4 --no-culling --detail-error 0 --trace t.json --stats s.json"
+        ),
+    );
+    let read = |name| serde_json::from_slice::<serde_json::Value>(&std::fs::read(folder.path().join(name)).unwrap());
+    let (trace, stats) = (read("t.json").unwrap(), read("s.json").unwrap());
+    for name in ["load", "build", "update", "draw", "scene", "draw lists", "pass", "submit"] {
+        let count =
+            |phase| trace.as_array().unwrap().iter().filter(|it| it["name"] == name && it["ph"] == phase).count();
+        assert!(count("B") > 0 && count("B") == count("E"), "{name}");
+    }
+    assert!(["scene", "forward", "submit"].iter().all(|name| stats["cpu_pass_ms"][name].is_number()), "{stats}");
+}

@@ -43,7 +43,7 @@ impl<G: Game> Engine<G> {
     }
 
     pub fn update(&mut self, seconds: f32) -> Result {
-        let began = Instant::now();
+        let (_span, began) = (tracing::info_span!("update").entered(), Instant::now());
         self.inspector.update(&mut self.context);
         self.report_capture();
         self.context.clock.advance(seconds, self.context.capture.as_mut().and_then(Capture::step));
@@ -55,6 +55,7 @@ impl<G: Game> Engine<G> {
         if let Some(messages) = self.context.pipelines.take_messages() {
             self.inspector.console.receive(messages, true);
         }
+        self.context.device.add_cpu_time("update", began.elapsed());
         if let Some(stats) = &mut self.stats {
             stats.add_work(began.elapsed());
         }
@@ -90,7 +91,7 @@ impl<G: Game> Engine<G> {
 
     /// Records the game's frame with `overlay` on top, and says whether it lacks nothing.
     pub fn draw(&mut self, target: Texture, overlay: impl FnOnce(&mut Self) -> Result) -> Result<bool> {
-        let began = Instant::now();
+        let (_span, began) = (tracing::info_span!("draw").entered(), Instant::now());
         self.context.pipelines.prepare(&mut self.context.device)?;
         self.draw_with_shaders_that_fit(target)?;
         self.inspector.draw(&self.game, &mut self.context, target)?;

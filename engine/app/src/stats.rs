@@ -1,12 +1,12 @@
 //! The figures of `--stats`.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
-use vulkiln_device::Device;
+use vulkiln_device::{Device, PassTiming};
 
 use crate::output::write_file;
 use crate::{Context, Result};
@@ -31,8 +31,12 @@ struct Frame {
     interval: Duration,
     work: Duration,
     draws: u64,
-    passes: BTreeMap<String, f64>,
+    gpu_passes: Passes,
+    cpu_passes: Passes,
 }
+
+/// Milliseconds by name.
+type Passes = BTreeMap<String, f64>;
 
 impl Stats {
     pub fn new(path: PathBuf) -> Self {
@@ -51,24 +55,16 @@ impl Stats {
             return;
         }
         self.pipelines_at_start.get_or_insert_with(|| device.pipeline_builder().pipelines_built());
-        let mut passes = BTreeMap::new();
-        for pass in device.timings() {
-            *passes.entry(pass.name.to_string()).or_default() += milliseconds(pass.duration);
-        }
+        let [gpu_passes, cpu_passes] = [device.timings(), device.cpu_timings()].map(by_name);
         if self.frames.len() == MOST_FRAMES {
             self.frames.pop_front();
         }
-        self.frames.push_back(Frame { interval, work, draws: device.draw_count(), passes });
+        self.frames.push_back(Frame { interval, work, draws: device.draw_count(), gpu_passes, cpu_passes });
     }
 
     pub fn write(&self, context: &Context) -> Result {
         let frames =
             self.frames.range(WARM_UP.min(self.frames.len().div_ceil(4)).min(self.frames.len().saturating_sub(1))..);
-        let mut passes: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
-        for (name, time) in frames.clone().flat_map(|frame| &frame.passes) {
-            passes.entry(name).or_default().push(*time);
-        }
-        let passes: BTreeMap<_, _> = passes.into_iter().map(|(name, times)| (name, median(times))).collect();
         let built = context.device.pipeline_builder().pipelines_built();
         let figures = json!({
             "version": FORMAT_VERSION,
@@ -77,13 +73,29 @@ impl Stats {
             "frames_measured": frames.len(),
             "frame_ms": median(frames.clone().map(|frame| milliseconds(frame.interval))),
             "cpu_ms": median(frames.clone().map(|frame| milliseconds(frame.work))),
-            "gpu_ms": passes,
+            "cpu_pass_ms": medians(frames.clone().map(|frame| &frame.cpu_passes)),
+            "gpu_ms": medians(frames.clone().map(|frame| &frame.gpu_passes)),
             "draws": median(frames.map(|frame| frame.draws)),
             "shaders_compiled": context.pipelines.shaders_compiled(),
             "pipelines_built_during_play": built - self.pipelines_at_start.unwrap_or(built),
         });
         write_file(&self.path, format!("{figures:#}\n").as_bytes())
     }
+}
+
+fn by_name(timings: &[PassTiming]) -> Passes {
+    let mut passes = Passes::new();
+    for pass in timings {
+        *passes.entry(pass.name.clone()).or_default() += milliseconds(pass.duration);
+    }
+    passes
+}
+
+/// A pass counts as zero in the frames that do not have it.
+fn medians<'a>(frames: impl Iterator<Item = &'a Passes> + Clone) -> BTreeMap<&'a str, Option<f64>> {
+    let names: BTreeSet<&str> = frames.clone().flat_map(Passes::keys).map(String::as_str).collect();
+    let median_of = |name| median(frames.clone().map(|frame| frame.get(name).copied().unwrap_or(0.0)));
+    names.into_iter().map(|name| (name, median_of(name))).collect()
 }
 
 fn milliseconds(time: Duration) -> f64 {

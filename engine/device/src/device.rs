@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::bindings::BindingsSlot;
 use crate::buffer::BufferSlot;
@@ -14,8 +14,9 @@ use crate::pass::{Binder, TargetCopy};
 use crate::pipeline::{Optimizer, SetLayout};
 use crate::readback::ReadbackSlot;
 use crate::texture::TextureSlot;
+use crate::timing::Timing;
 use crate::tracking::Scope;
-use crate::{Capabilities, Error, Features, PassTiming, PipelineBuilder, Result, Sampler, SamplerDescription};
+use crate::{Capabilities, Error, PipelineBuilder, Result, Sampler, SamplerDescription};
 
 /// How many frames the GPU may be behind the one being recorded.
 pub const FRAMES_IN_FLIGHT: usize = 2;
@@ -37,10 +38,9 @@ pub struct Device {
     pub(crate) scope: Scope,
     pub(crate) binder: Binder,
     pub(crate) target_copies: Vec<TargetCopy>,
-    pub(crate) timing: bool,
+    pub(crate) timing: Timing,
     in_flight: VecDeque<Frame>,
     spare: Vec<Frame>,
-    timings: Vec<PassTiming>,
     draws: u64,
     /// After a failed submission the tracked states no longer match the GPU's, so nothing more can run.
     failure: Option<Error>,
@@ -148,10 +148,9 @@ impl Device {
             scope: Scope::default(),
             binder: Binder::default(),
             target_copies: Vec::new(),
-            timing: false,
+            timing: Timing::default(),
             in_flight: VecDeque::with_capacity(FRAMES_IN_FLIGHT + 1),
             spare: Vec::with_capacity(FRAMES_IN_FLIGHT + 1),
-            timings: Vec::new(),
             draws: 0,
             failure: None,
         }
@@ -184,6 +183,7 @@ impl Device {
 
     /// Sends the frame without waiting, and returns its number. `throttle` must follow.
     pub(crate) fn submit_signalling(&mut self, signal: Option<RawSemaphore>) -> Result<u64> {
+        let (_span, start) = (tracing::info_span!("submit").entered(), Instant::now());
         self.drop_idle_target_copies();
         let (number, slot) = (self.frame.number, self.frame.slot());
         let submission = Submission { number, slot, list: &self.frame.list, signal };
@@ -192,6 +192,8 @@ impl Device {
             return Err(self.failure.insert(error).clone());
         }
         self.draws = self.frame.draws;
+        self.add_cpu_time("submit", start.elapsed());
+        self.timing.end_frame();
         let mut next = if self.spare.is_empty() { Frame::new(0) } else { self.spare.remove(0) };
         next.reopen(number + 1);
         self.in_flight.push_back(std::mem::replace(&mut self.frame, next));
@@ -225,7 +227,7 @@ impl Device {
             return Ok(false);
         }
         while let Some(mut frame) = self.in_flight.pop_front_if(|frame| frame.number <= number) {
-            let read = frame.read_timings(driver, &mut self.timings);
+            let read = frame.read_timings(driver, &mut self.timing.gpu);
             frame.release(driver);
             self.spare.push(frame);
             read?;
@@ -235,16 +237,6 @@ impl Device {
 
     fn check_alive(&self) -> Result<()> {
         self.failure.clone().map_or(Ok(()), Err)
-    }
-
-    /// Turns the timing of passes on or off. It stays off on a GPU without [`Features::TIMESTAMPS`].
-    pub fn set_timing(&mut self, enabled: bool) {
-        self.timing = enabled && self.capabilities().features.contains(Features::TIMESTAMPS);
-    }
-
-    /// The first 256 passes of the latest timed frame that is known to have finished, in order.
-    pub fn timings(&self) -> &[PassTiming] {
-        &self.timings
     }
 
     /// The draws in the frame submitted last.

@@ -7,17 +7,8 @@ use std::time::Duration;
 use crate::buffer::RawRange;
 use crate::driver::{Command, CommandList, Direction, Driver, HostBuffer, MAX_TIMESTAMPS, Object, RawSet, SLOTS};
 use crate::pipeline::SetLayout;
+use crate::timing::Timings;
 use crate::{Pipeline, Result};
-
-/// The time that the GPU spent on a pass.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct PassTiming {
-    /// The pass's name.
-    pub name: String,
-    /// From the end of the work before it to its own end.
-    pub duration: Duration,
-}
 
 /// Unique in the process, so that transient data of another device is refused too.
 static NEXT_ID: AtomicU64 = AtomicU64::new(1);
@@ -103,19 +94,18 @@ impl Frame {
         self.list.timestamps += 1;
     }
 
-    /// Replaces `timings` with this finished frame's, if it has any, reusing their strings.
-    pub fn read_timings(&self, driver: &dyn Driver, timings: &mut Vec<PassTiming>) -> Result<()> {
+    /// Replaces `timings` with this finished frame's, if it has any.
+    pub fn read_timings(&self, driver: &dyn Driver, timings: &mut Timings) -> Result<()> {
         if self.timed.is_empty() {
             return Ok(());
         }
         let mut nanoseconds = [0; MAX_TIMESTAMPS as usize];
         let nanoseconds = &mut nanoseconds[..self.list.timestamps as usize];
         driver.read_timestamps(self.slot(), nanoseconds)?;
-        timings.resize_with(self.timed.len(), PassTiming::default);
-        for ((timing, name), pair) in timings.iter_mut().zip(&self.timed).zip(nanoseconds.chunks_exact(2)) {
-            timing.name.clear();
-            timing.name.push_str(&String::from_utf8_lossy(&self.list.bytes[name.clone()]));
-            timing.duration = Duration::from_nanos(pair[1].saturating_sub(pair[0]));
+        timings.clear();
+        for (name, pair) in self.timed.iter().zip(nanoseconds.chunks_exact(2)) {
+            let name = String::from_utf8_lossy(&self.list.bytes[name.clone()]);
+            timings.push(&name, Duration::from_nanos(pair[1].saturating_sub(pair[0])));
         }
         Ok(())
     }

@@ -63,6 +63,7 @@ mod sampler;
 mod swapchain;
 pub mod testing;
 mod texture;
+mod timing;
 mod tracking;
 mod transfer;
 
@@ -73,7 +74,6 @@ pub use data::{Field, ShaderData, Shape};
 pub use device::{Device, FRAMES_IN_FLIGHT, ObjectCounts};
 pub use error::{Error, Result};
 pub use format::Format;
-pub use frame::PassTiming;
 pub use pass::{
     ColorTarget, ComputePass, DepthTarget, DrawIndexedIndirect, DrawIndirect, IndexFormat, Load, RenderPass,
     RenderTargets,
@@ -86,3 +86,4 @@ pub use readback::Readback;
 pub use sampler::{Filter, Sampler, SamplerDescription, Wrap};
 pub use swapchain::{Swapchain, SwapchainOptions};
 pub use texture::{Texture, TextureDescription, TextureInfo, TextureKind, TextureUsage, TextureView};
+pub use timing::PassTiming;

@@ -159,6 +159,7 @@ impl Builds {
     pub fn work(&self, workshop: &Workshop) {
         let mut compiler = Compiler::new();
         while let Some(mut job) = self.next_job() {
+            let _span = tracing::info_span!("build", file = %job.request.plan.name().display()).entered();
             // A fault in the compiler must cost no more than a fault in the shader does.
             let result = catch_unwind(AssertUnwindSafe(|| job.run(self, workshop, &mut compiler)));
             let (built, error) = result.unwrap_or_else(|_| {

@@ -93,7 +93,10 @@ impl Listener {
     pub fn wait(&mut self, device: &mut Device) -> Result<Messages> {
         let Some(buffer) = self.buffer.filter(|_| !self.speakers.is_empty()) else { return Ok(Messages::default()) };
         let printing = self.recording.as_ref().map_or(self.printing, |(_, printing)| *printing);
-        Ok(read(&device.read_buffer(buffer)?, &self.speakers, printing))
+        let readback = device.request_buffer(buffer)?;
+        device.finish()?;
+        device.poll_readback_with(readback, |bytes| copy_words(bytes, &mut self.words))?;
+        Ok(read(&self.words, &self.speakers, printing))
     }
 
     fn settings(&self, printing: Printing) -> MessageBuffer {
@@ -106,11 +109,7 @@ impl Listener {
 
     fn collect(&mut self, device: &mut Device) -> Result<()> {
         while let Some((readback, speakers, printing)) = self.pending.front() {
-            let copy = |bytes: &[u8]| {
-                self.words.clear();
-                self.words.extend(bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes));
-            };
-            if device.poll_readback_with(*readback, copy)?.is_none() {
+            if device.poll_readback_with(*readback, |bytes| copy_words(bytes, &mut self.words))?.is_none() {
                 break;
             }
             self.latest = Some(read(&self.words, speakers, *printing));
@@ -118,6 +117,11 @@ impl Listener {
         }
         Ok(())
     }
+}
+
+fn copy_words(bytes: &[u8], words: &mut Vec<u32>) {
+    words.clear();
+    words.extend(bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes));
 }
 
 fn read(words: &[u32], speakers: &Speakers, printing: Printing) -> Messages {

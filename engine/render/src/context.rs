@@ -4,11 +4,13 @@ use std::collections::HashMap;
 
 use vulkiln_device::{
     Blend, ColorTarget, Compare, Device, Format, GraphicsState, Pipeline, RenderPass, RenderTargets, Resource, Result,
-    Sampler, SamplerDescription, Texture, TextureDescription, TextureUsage, Wrap,
+    Sampler, SamplerDescription, Texture, Wrap,
 };
 use vulkiln_live::{LivePipeline, Pipelines, Program};
 
 use crate::SHADERS;
+pub(crate) use crate::targets::Target;
+use crate::targets::Targets;
 
 pub(crate) const HDR: Format = Format::Rgba16Float;
 pub(crate) const DEPTH: Format = Format::Depth32Float;
@@ -31,38 +33,14 @@ pub(crate) struct Context<'a> {
 #[derive(Default)]
 pub(crate) struct Pool {
     effects: HashMap<Effect, LivePipeline>,
-    targets: Vec<Pooled>,
-}
-
-struct Pooled {
-    target: Target,
-    texture: Texture,
-    used: bool,
-}
-
-impl Pool {
-    /// Destroys the targets that nothing has asked for since the last call.
-    pub fn drop_unused(&mut self, device: &mut Device) {
-        for unused in self.targets.extract_if(.., |pooled| !std::mem::take(&mut pooled.used)) {
-            device.destroy_texture(unused.texture);
-        }
-    }
-
-    /// Without the single texels that stand in for what is off.
-    pub fn targets(&self) -> impl Iterator<Item = (&'static str, Texture)> {
-        let drawn = self.targets.iter().filter(|pooled| pooled.target.size != [1, 1]);
-        drawn.map(|pooled| (pooled.target.name, pooled.texture))
-    }
-
-    pub fn destroy(self, device: &mut Device) {
-        self.targets.into_iter().for_each(|pooled| device.destroy_texture(pooled.texture));
-    }
+    pub targets: Targets,
 }
 
 impl<'a> Context<'a> {
     pub fn new(device: &'a mut Device, pipelines: &'a mut Pipelines, pool: &'a mut Pool) -> Result<Self> {
         let linear = device.sampler(&SamplerDescription::LINEAR.wrap(Wrap::Clamp))?;
         let nearest = device.sampler(&SamplerDescription::NEAREST.wrap(Wrap::Clamp))?;
+        pool.targets.begin_frame();
         Ok(Self { device, pipelines, linear, nearest, complete: true, pool })
     }
 
@@ -81,16 +59,17 @@ impl<'a> Context<'a> {
 
     /// The texture for a target. It keeps its contents for as long as each frame asks for it.
     pub fn target(&mut self, target: Target) -> Result<Texture> {
-        if let Some(pooled) = self.pool.targets.iter_mut().find(|pooled| pooled.target == target) {
-            pooled.used = true;
-            return Ok(pooled.texture);
-        }
-        let Target { name, format, size: [width, height], samples, mips, layers } = target;
-        let description =
-            TextureDescription::new(name, format, width, height).samples(samples).mips(mips).array(layers);
-        let texture = self.device.create_texture(&description.usage(TextureUsage::TARGET | TextureUsage::SAMPLED))?;
-        self.pool.targets.push(Pooled { target, texture, used: true });
-        Ok(texture)
+        self.pool.targets.lasting(self.device, target)
+    }
+
+    /// A texture for a target that this frame fills before it reads it.
+    pub fn transient(&mut self, target: Target) -> Result<Texture> {
+        self.pool.targets.transient(self.device, target)
+    }
+
+    /// Lets a later target of the frame have the memory of a transient one. Any other is left alone.
+    pub fn release(&mut self, texture: Texture) {
+        self.pool.targets.release(texture);
     }
 
     /// One texel, to stand in for an effect that is off or not built yet. It holds until the next call.
@@ -113,23 +92,6 @@ impl<'a> Context<'a> {
             bind(pass);
             pass.draw(0..3, 0..1);
         })
-    }
-}
-
-/// A texture that passes draw to and read.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Target {
-    pub name: &'static str,
-    pub format: Format,
-    pub size: [u32; 2],
-    pub samples: u32,
-    pub mips: u32,
-    pub layers: u32,
-}
-
-impl Target {
-    pub fn new(name: &'static str, format: Format, size: [u32; 2]) -> Self {
-        Self { name, format, size, samples: 1, mips: 1, layers: 1 }
     }
 }
 

@@ -18,11 +18,13 @@
 //! Everything draws into a target of any colour format, and is sRGB-encoded exactly once. A target of floats gets
 //! linear values.
 
+mod buffers;
 mod color_table;
 mod context;
 mod custom;
 mod draws;
 mod exposure;
+mod frame;
 mod passes;
 mod program;
 mod renderer;
@@ -31,6 +33,7 @@ mod settings;
 mod showcase;
 mod style;
 mod target_viewer;
+mod targets;
 mod toy;
 mod ui;
 mod variants;

@@ -55,6 +55,10 @@ settings! {
     shadow_cascades: u32 = 4,
     /// How far from the camera the sun casts shadows. With none, the default, they reach the end of the scene.
     shadow_distance: Option<f32> = None,
+    /// How many pixels a mesh's level of detail may be from its full shape: 1 by default. With 0, every triangle is drawn.
+    detail_error: f32 = 1.0,
+    /// Whether what cannot be seen is left out, as by default. The picture is the same either way.
+    culling: bool = true,
     /// A table that the colours go through after tone mapping.
     grading: Option<ColorTable> = None,
     /// Post effects, applied in order: first those that come before tone mapping, then the others.

@@ -80,7 +80,13 @@ pub(crate) struct Look {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum MeshPass {
     Shadow,
-    Depth { motion: bool },
+    /// The depth of what is sure to hide things, in the forward pass's own buffer.
+    Occluders {
+        samples: u32,
+    },
+    Depth {
+        motion: bool,
+    },
     Forward(Look),
 }
 
@@ -153,12 +159,19 @@ impl Style {
         !self.features.intersects(MaterialFeatures::ALPHA_BLEND | MaterialFeatures::TRANSMISSION)
     }
 
+    /// Whether its depth follows from its mesh alone.
+    pub fn occludes(&self) -> bool {
+        use MaterialFeatures as F;
+        self.topology == Topology::Triangles && !self.features.intersects(F::HOLES | F::TRANSMISSION | F::CUSTOM_VERTEX)
+    }
+
     pub fn is_in(&self, pass: MeshPass) -> bool {
         let solid = self.topology == Topology::Triangles;
         match pass {
             MeshPass::Shadow => {
                 solid && !self.features.intersects(MaterialFeatures::TRANSMISSION | MaterialFeatures::NO_SHADOW)
             }
+            MeshPass::Occluders { .. } => self.occludes(),
             MeshPass::Depth { .. } => solid && self.is_opaque(),
             MeshPass::Forward(_) => true,
         }
@@ -267,7 +280,7 @@ impl Style {
 
     fn state(&self, pass: MeshPass) -> GraphicsState {
         let state = GraphicsState::new()
-            .vertex_buffer(VertexLayout::new(4).attribute("object", Format::R32Uint, 0).per_instance())
+            .vertex_buffer(VertexLayout::new(4).attribute("instance", Format::R32Uint, 0).per_instance())
             .vertex_buffer(self.attributes.layout())
             .depth(DEPTH, Compare::GreaterOrEqual, true)
             .topology(match self.topology {
@@ -277,6 +290,7 @@ impl Style {
             });
         match pass {
             MeshPass::Shadow | MeshPass::Depth { motion: false } => state,
+            MeshPass::Occluders { samples } => state.samples(samples),
             MeshPass::Depth { motion: true } => {
                 let previous =
                     VertexLayout::new(self.attributes.stride()).attribute("previous_position", Format::Rgb32Float, 0);

@@ -41,16 +41,16 @@ impl Variants {
     }
 
     /// The pipeline for a style in a pass, which starts building if it is new. A user's surface has one for every
-    /// pass, since any save can put it there.
+    /// pass that may run it, since any save can put it there.
     pub fn get(&mut self, pipelines: &mut Pipelines, style: Style, pass: MeshPass) -> Option<&LivePipeline> {
         let (key, isotropic) = (key(style, pass)?, self.isotropic);
-        let request = || match style.program.and_then(|id| self.programs.get(&id)) {
+        let request = || match key.0.program.and_then(|id| self.programs.get(&id)) {
             Some(program) => pipelines.hosted(program, move |outline, guest| {
                 let style = style.under(outline);
                 style.is_in(pass).then(|| style.recipe(pass, Some(guest), isotropic))
             }),
             None => {
-                let (program, state) = style.recipe(pass, None, isotropic);
+                let (program, state) = style.plain().recipe(pass, None, isotropic);
                 pipelines.graphics(program, state)
             }
         };
@@ -87,5 +87,6 @@ impl Variants {
 }
 
 fn key(style: Style, pass: MeshPass) -> Option<(Style, MeshPass)> {
+    let style = if matches!(pass, MeshPass::Occluders { .. }) { style.plain() } else { style };
     if style.program.is_some() { Some((style, pass)) } else { style.is_in(pass).then(|| style.reduced(pass)) }
 }

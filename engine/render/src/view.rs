@@ -23,6 +23,7 @@ shader_struct! {
         jitter: Vec2,
         time: f32,
         previous_time: f32,
+        detail_slack: f32,
     }
 }
 
@@ -30,8 +31,42 @@ pub(crate) struct View {
     pub camera: Camera,
     pub size: [u32; 2],
     pub block: ViewBlock,
-    /// Where each plane's value is negative, nothing is seen.
-    planes: [Vec4; 6],
+    pub frustum: Frustum,
+}
+
+/// The planes around a view, four at a time: their Xs, Ys, Zs and offsets. Where any is negative, nothing is seen.
+pub(crate) struct Frustum([[Vec4; 4]; 2]);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Overlap {
+    None,
+    Part,
+    Whole,
+}
+
+impl Frustum {
+    fn new(clip_from_world: Mat4) -> Self {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_world.row(row));
+        let planes = [Mat4::from_cols(w + x, w - x, w + y, w - y), Mat4::from_cols(z, w - z, Vec4::W, Vec4::W)];
+        Self(planes.map(|planes| [0, 1, 2, 3].map(|row| planes.row(row))))
+    }
+
+    /// A box near an edge of the frustum may be called partly inside although it is not.
+    #[inline]
+    pub fn overlap(&self, bounds: Bounds) -> Overlap {
+        let (center, half) = (bounds.center(), bounds.half_size());
+        let mut overlap = Overlap::Whole;
+        for [x, y, z, offset] in self.0 {
+            let distance = x * center.x + y * center.y + z * center.z + offset;
+            let reach = x.abs() * half.x + y.abs() * half.y + z.abs() * half.z;
+            if !distance.cmpge(-reach).all() {
+                return Overlap::None;
+            } else if !distance.cmpge(reach).all() {
+                overlap = Overlap::Part;
+            }
+        }
+        overlap
+    }
 }
 
 impl View {
@@ -39,7 +74,6 @@ impl View {
         let pixels = UVec2::from(size).as_vec2();
         let projection = camera.projection.matrix(pixels.x / pixels.y);
         let clip_from_world = projection * Mat4::from(camera.view());
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_world.row(row));
         let block = ViewBlock {
             clip_from_world,
             previous_clip_from_world: clip_from_world,
@@ -56,14 +90,46 @@ impl View {
             jitter: Vec2::ZERO,
             time: 0.0,
             previous_time: 0.0,
+            detail_slack: 0.0,
         };
-        Self { camera, size, block, planes: [w + x, w - x, w + y, w - y, z, w - z] }
+        Self { camera, size, block, frustum: Frustum::new(clip_from_world) }
     }
 
     /// With the time of this frame and of the last.
     pub fn at(mut self, time: f32, previous_time: f32) -> Self {
         (self.block.time, self.block.previous_time) = (time, previous_time);
         self
+    }
+
+    /// With levels of detail that may be this many pixels from the full shape.
+    pub fn allowing(mut self, pixels: f32) -> Self {
+        self.block.detail_slack = pixels.max(0.0) * self.pixel_width(1.0);
+        self
+    }
+
+    /// How far a level of detail at a depth may be from the full shape, in the world.
+    pub fn detail_slack(&self, depth: f32) -> f32 {
+        self.block.detail_slack * self.perspective(depth)
+    }
+
+    /// In the world, at a depth.
+    pub fn pixel_width(&self, depth: f32) -> f32 {
+        2.0 * self.block.half_extent.y / self.block.size.y * self.perspective(depth)
+    }
+
+    fn perspective(&self, depth: f32) -> f32 {
+        if self.block.orthographic == 0 { depth.max(0.0) } else { 1.0 }
+    }
+
+    /// From the eye toward a point.
+    pub fn direction_to(&self, point: Vec3) -> Vec3 {
+        let Self { block: ViewBlock { eye, forward, orthographic, .. }, .. } = *self;
+        if orthographic == 0 { (point - eye).normalize_or(forward) } else { forward }
+    }
+
+    /// How much nearer and farther than its centre a box reaches.
+    pub fn half_depth(&self, bounds: Bounds) -> f32 {
+        bounds.half_size().dot(self.block.forward.abs())
     }
 
     /// Shifts the picture by part of a pixel, and says where the last frame's camera was.
@@ -87,7 +153,6 @@ impl View {
 
     /// False only if no part of the box is in view.
     pub fn may_see(&self, bounds: Bounds) -> bool {
-        let (center, half_size) = (bounds.center().extend(1.0), bounds.half_size().extend(0.0));
-        self.planes.iter().all(|plane| plane.dot(center) + plane.abs().dot(half_size) >= 0.0)
+        self.frustum.overlap(bounds) != Overlap::None
     }
 }

@@ -1,13 +1,13 @@
 //! The tree of nodes and the things that they share.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{Affine3A, Vec4};
 
+use crate::history::History;
 use crate::{
     Animation, AnimationId, Bounds, Camera, Environment, Fog, Geometry, Light, Material, MaterialId, Mesh, MeshId,
-    Node, NodeId, Primitive, Skin, SkinId, Transform, VariantId,
+    Node, NodeId, Primitive, Revision, Revisions, Skin, SkinId, Transform, VariantId,
 };
 
 /// Everything that is drawn, and what lights it. World transforms are always up to date.
@@ -29,7 +29,7 @@ pub struct Scene {
     animations: Vec<Arc<Animation>>,
     variants: Vec<String>,
     variant: Option<VariantId>,
-    revisions: Revisions,
+    history: History,
     /// Kept so that moving a node allocates nothing.
     stack: Vec<NodeId>,
 }
@@ -39,30 +39,6 @@ struct Placed {
     node: Node,
     children: Vec<NodeId>,
     world: Affine3A,
-    posed: Revision,
-}
-
-/// A moment in the life of a scene. Later ones are greater, and no two scenes share one unless one is a clone.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Revision(u64);
-
-impl Revision {
-    fn next() -> Self {
-        static LAST: AtomicU64 = AtomicU64::new(0);
-        Self(LAST.fetch_add(1, Ordering::Relaxed) + 1)
-    }
-}
-
-/// When each aspect of a scene last changed, so that a renderer can update only that.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Revisions {
-    /// Something was added.
-    pub structure: Revision,
-    /// A material was edited, or another variant chosen.
-    pub materials: Revision,
-    /// A node moved, or its morph weights or instance values changed.
-    pub pose: Revision,
 }
 
 /// Building.
@@ -74,7 +50,7 @@ impl Scene {
 
     /// Adds a material.
     pub fn add_material(&mut self, material: Material) -> MaterialId {
-        MaterialId::new(push(&mut self.materials, material, &mut self.revisions))
+        MaterialId::new(push(&mut self.materials, material, &mut self.history))
     }
 
     /// Adds a mesh, which any number of nodes can then show.
@@ -83,7 +59,7 @@ impl Scene {
             let mut materials = primitive.variants.iter().map(|pair| pair.1).chain([primitive.material]);
             assert!(materials.all(|id| id.index() < self.materials.len()), "the mesh's material is of another scene");
         }
-        MeshId::new(push(&mut self.meshes, mesh, &mut self.revisions))
+        MeshId::new(push(&mut self.meshes, mesh, &mut self.history))
     }
 
     /// Adds a node.
@@ -98,8 +74,8 @@ impl Scene {
         if node.light.is_some() {
             self.lights.push(id);
         }
-        let placed = Placed { node, children: Vec::new(), world, posed: Revision::default() };
-        push(&mut self.nodes, placed, &mut self.revisions);
+        push(&mut self.nodes, Placed { node, children: Vec::new(), world }, &mut self.history);
+        self.history.add_node();
         id
     }
 
@@ -117,24 +93,24 @@ impl Scene {
     /// Adds a skin whose joints are already in the scene.
     pub fn add_skin(&mut self, skin: Skin) -> SkinId {
         assert!(skin.joints.iter().all(|joint| joint.0.index() < self.nodes.len()), "a joint is of another scene");
-        SkinId::new(push(&mut self.skins, skin, &mut self.revisions))
+        SkinId::new(push(&mut self.skins, skin, &mut self.history))
     }
 
     /// Adds an animation of nodes that are already in the scene.
     pub fn add_animation(&mut self, animation: Animation) -> AnimationId {
         let mut nodes = animation.channels().iter().map(|channel| channel.node());
         assert!(nodes.all(|node| node.index() < self.nodes.len()), "an animated node is of another scene");
-        AnimationId::new(push(&mut self.animations, Arc::new(animation), &mut self.revisions))
+        AnimationId::new(push(&mut self.animations, Arc::new(animation), &mut self.history))
     }
 
     /// Adds a name for a choice of materials. See [`Primitive::variants`].
     pub fn add_variant(&mut self, name: impl Into<String>) -> VariantId {
-        VariantId::new(push(&mut self.variants, name.into(), &mut self.revisions))
+        VariantId::new(push(&mut self.variants, name.into(), &mut self.history))
     }
 }
 
-fn push<T>(list: &mut Vec<T>, item: T, revisions: &mut Revisions) -> usize {
-    revisions.structure = Revision::next();
+fn push<T>(list: &mut Vec<T>, item: T, history: &mut History) -> usize {
+    history.revisions.structure = Revision::next();
     list.push(item);
     list.len() - 1
 }
@@ -163,7 +139,8 @@ impl Scene {
     pub fn set_skin(&mut self, id: NodeId, skin: Option<SkinId>) {
         assert!(skin.is_none_or(|id| id.index() < self.skins.len()), "the skin is of another scene");
         self.nodes[id.index()].node.skin = skin;
-        self.revisions.structure = Revision::next();
+        self.history.revisions.structure = Revision::next();
+        self.history.revisions.lineage = Revision::next();
     }
 
     /// The light of a node, to change it.
@@ -173,14 +150,14 @@ impl Scene {
 
     /// A material, to change it.
     pub fn material_mut(&mut self, id: MaterialId) -> &mut Material {
-        self.revisions.materials = Revision::next();
+        self.history.revisions.materials = Revision::next();
         &mut self.materials[id.index()]
     }
 
     /// Chooses a variant, or with `None` each primitive's own material.
     pub fn set_variant(&mut self, variant: Option<VariantId>) {
         self.variant = variant;
-        self.revisions.materials = Revision::next();
+        self.history.revisions.materials = Revision::next();
     }
 
     /// The caller must then pass the node to `update_world`.
@@ -192,14 +169,14 @@ impl Scene {
     pub(crate) fn update_world(&mut self, changed: impl IntoIterator<Item = NodeId>) {
         let now = Revision::next();
         for root in changed {
-            if self.nodes[root.index()].posed != now {
-                self.revisions.pose = now;
+            if self.history.posed(root) != now {
                 self.stack.push(root);
             }
             while let Some(id) = self.stack.pop() {
+                self.history.pose(id, now);
                 let world = self.place(self.node(id));
                 let placed = &mut self.nodes[id.index()];
-                (placed.world, placed.posed) = (world, now);
+                placed.world = world;
                 self.stack.extend(&placed.children);
             }
         }
@@ -215,7 +192,12 @@ impl Scene {
 impl Scene {
     /// All nodes, parents before their children.
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = (NodeId, &Node)> {
-        self.nodes.iter().enumerate().map(|(index, placed)| (NodeId::new(index), &placed.node))
+        self.nodes_after(0)
+    }
+
+    /// The nodes that were added after there were `count`.
+    pub fn nodes_after(&self, count: usize) -> impl ExactSizeIterator<Item = (NodeId, &Node)> {
+        (count..self.nodes.len()).map(|index| (NodeId::new(index), &self.nodes[index].node))
     }
 
     /// A node.
@@ -311,13 +293,19 @@ impl Scene {
 
     /// When each aspect of the scene last changed.
     pub fn revisions(&self) -> Revisions {
-        self.revisions
+        self.history.revisions
+    }
+
+    /// Each node that has moved, or whose morph weights or instance values have changed, since a [`Revisions::pose`] of
+    /// the same [lineage](Revisions::lineage). It visits no other node.
+    pub fn posed_since(&self, pose: Revision) -> impl Iterator<Item = NodeId> {
+        self.history.posed_since(pose)
     }
 
     /// When a node, or a joint of its skin, last moved, or its morph weights changed.
     pub fn pose_revision(&self, id: NodeId) -> Revision {
         let joints = self.node(id).skin.iter().flat_map(|&skin| &self.skin(skin).joints);
-        joints.map(|joint| self.nodes[joint.0.index()].posed).fold(self.nodes[id.index()].posed, Revision::max)
+        joints.map(|joint| self.history.posed(joint.0)).fold(self.history.posed(id), Revision::max)
     }
 
     /// The skin that deforms a geometry at a node, if the node has one and the geometry has joints.

@@ -10,11 +10,11 @@ use vulkiln_device::{BufferUsage, Capabilities, Filter, ObjectCounts, Result, Sa
 use crate::context::Context;
 use crate::convert::{self, Check};
 use crate::descriptors::{self, Descriptors};
-use crate::encode::Encoder;
 use crate::lock;
 use crate::memory::MappedBuffer;
 use crate::pipeline::{Layout, Pipelines};
 use crate::queue::Batch;
+use crate::recording::Recording;
 
 pub(crate) struct VulkanDriver {
     context: Arc<Context>,
@@ -25,14 +25,11 @@ pub(crate) struct VulkanDriver {
     /// Has only the range of push constants that all layouts share, so they can be pushed before a pipeline is bound.
     push_layout: Layout,
     slots: [Slot; SLOTS],
-    /// Reused between submissions; its lock also guards the slots' command pools.
-    barriers: Mutex<Vec<vk::ImageMemoryBarrier2<'static>>>,
 }
 
 #[derive(Default)]
 struct Slot {
-    pool: vk::CommandPool,
-    commands: vk::CommandBuffer,
+    recording: Mutex<Recording>,
     queries: vk::QueryPool,
 }
 
@@ -46,23 +43,17 @@ impl VulkanDriver {
             descriptors: Descriptors::default(),
             timeline: vk::Semaphore::null(),
             slots: Default::default(),
-            barriers: Mutex::default(),
         };
         let device = &driver.context.device;
         let mut timeline = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
-        let pool = vk::CommandPoolCreateInfo::default()
-            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
-            .queue_family_index(driver.context.queues.families[0]);
         let queries =
             vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(MAX_TIMESTAMPS);
-        // SAFETY: timeline semaphores are enabled, and the family is one of the device's.
+        // SAFETY: timeline semaphores are enabled.
         unsafe {
             driver.timeline =
                 device.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut timeline), None).check()?;
             for slot in &mut driver.slots {
-                slot.pool = device.create_command_pool(&pool, None).check()?;
-                let one = vk::CommandBufferAllocateInfo::default().command_pool(slot.pool).command_buffer_count(1);
-                slot.commands = device.allocate_command_buffers(&one).check()?[0];
+                lock(&slot.recording).create(&driver.context)?;
                 slot.queries = device.create_query_pool(&queries, None).check()?;
             }
         }
@@ -172,17 +163,10 @@ impl Driver for VulkanDriver {
     }
 
     fn submit(&self, submission: &Submission<'_>) -> Result<()> {
-        let (device, &Slot { pool, commands, queries }) = (&self.context.device, &self.slots[submission.slot]);
-        let mut barriers = lock(&self.barriers);
-        let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: by the device's contract the slot's last submission has finished and the list is valid, and the lock
-        // keeps other threads off the pool.
-        unsafe {
-            device.reset_command_pool(pool, vk::CommandPoolResetFlags::empty()).check()?;
-            device.begin_command_buffer(commands, &once).check()?;
-            Encoder::new(&self.context, commands, queries, self.push_layout.raw, submission.list).encode(&mut barriers);
-            device.end_command_buffer(commands).check()?;
-        }
+        let (device, Slot { recording, queries }) = (&self.context.device, &self.slots[submission.slot]);
+        // SAFETY: by the device's contract the slot's last submission has finished and the list is valid.
+        let commands =
+            unsafe { lock(recording).record(&self.context, *queries, self.push_layout.raw, submission.list) }?;
         let signal = submission.signal.map(|raw| Handle::from_raw(raw.0));
         self.context
             .queues
@@ -237,7 +221,7 @@ impl Drop for VulkanDriver {
         // SAFETY: by the device's contract every submission has finished.
         unsafe {
             for slot in &self.slots {
-                device.destroy_command_pool(slot.pool, None);
+                lock(&slot.recording).destroy(&self.context);
                 device.destroy_query_pool(slot.queries, None);
             }
             device.destroy_semaphore(self.timeline, None);

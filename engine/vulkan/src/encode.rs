@@ -1,6 +1,7 @@
 //! Translates a list of commands into a command buffer.
 
 use std::ffi::CStr;
+use std::ops::Range;
 
 use ash::vk::{self, Handle};
 use vulkiln_device::driver::{Attachment, Barrier, Command, CommandList, RawBuffer, Region, Rendering, Uses};
@@ -12,6 +13,13 @@ use crate::convert;
 
 const SOURCE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
 const DESTINATION: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
+
+/// Vectors that are reused between submissions.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    barriers: Vec<vk::ImageMemoryBarrier2<'static>>,
+    copies: Vec<vk::BufferCopy>,
+}
 
 pub(crate) struct Encoder<'a> {
     context: &'a Context,
@@ -45,24 +53,26 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    pub fn encode(mut self, scratch: &mut Vec<vk::ImageMemoryBarrier2<'static>>) {
-        if self.list.timestamps > 0 {
+    /// `range` must start and end outside any pass.
+    pub fn encode(mut self, range: Range<usize>, scratch: &mut Scratch) {
+        if range.start == 0 && self.list.timestamps > 0 {
             // SAFETY: see `new`; the pool has at least this many queries.
             unsafe { self.device.cmd_reset_query_pool(self.out, self.queries, 0, self.list.timestamps) };
         }
-        for command in &self.list.commands {
-            self.command(command, scratch);
+        let mut commands = self.list.commands[range].iter();
+        while let Some(command) = commands.next() {
+            self.command(command, commands.as_slice(), scratch);
         }
     }
 
     #[inline]
-    fn command(&mut self, command: &Command, scratch: &mut Vec<vk::ImageMemoryBarrier2<'static>>) {
+    fn command(&mut self, command: &Command, rest: &[Command], scratch: &mut Scratch) {
         let (device, out, list) = (self.device, self.out, self.list);
         // SAFETY: see `new`.
         unsafe {
             match *command {
                 Command::Nothing => {}
-                Command::Barrier(index) => self.barrier(&list.barriers[index as usize], scratch),
+                Command::Barrier(index) => self.barrier(&list.barriers[index as usize], &mut scratch.barriers),
                 Command::BeginLabel(start) => {
                     self.label(CStr::from_bytes_until_nul(&list.bytes[start as usize..]).ok())
                 }
@@ -140,7 +150,12 @@ impl<'a> Encoder<'a> {
                 Command::ClearBuffer(buffer) => device.cmd_fill_buffer(out, raw(buffer), 0, vk::WHOLE_SIZE, 0),
                 Command::CopyBuffer { from, from_offset, to, to_offset, size } => {
                     let copy = vk::BufferCopy { src_offset: from_offset, dst_offset: to_offset, size: size.into() };
-                    device.cmd_copy_buffer(out, raw(from), raw(to), &[copy]);
+                    scratch.copies.push(copy);
+                    // With no barrier between them, the parts that they write are apart.
+                    if !matches!(rest, [Command::CopyBuffer { from: a, to: b, .. }, ..] if (*a, *b) == (from, to)) {
+                        device.cmd_copy_buffer(out, raw(from), raw(to), &scratch.copies);
+                        scratch.copies.clear();
+                    }
                 }
                 Command::CopyBufferToTexture { buffer, offset, region } => {
                     let region = &list.regions[region as usize];

@@ -13,6 +13,7 @@ use vulkiln_device::{Error, Result};
 use crate::context::QueuePlaces;
 use crate::convert::Check;
 use crate::lock;
+use crate::recording::Recorded;
 
 pub(crate) struct Queues {
     pub families: [u32; 2],
@@ -23,7 +24,7 @@ pub(crate) struct Queues {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Batch {
-    pub commands: vk::CommandBuffer,
+    pub commands: Recorded,
     pub timeline: vk::Semaphore,
     pub number: u64,
     pub signal: Option<vk::Semaphore>,
@@ -61,9 +62,10 @@ impl Queues {
                 .stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
         };
         let signals = [signal(batch.timeline, batch.number), signal(batch.signal.unwrap_or_default(), 0)];
-        let commands = [vk::CommandBufferSubmitInfo::default().command_buffer(batch.commands)];
+        let commands =
+            batch.commands.buffers.map(|buffer| vk::CommandBufferSubmitInfo::default().command_buffer(buffer));
         let info = vk::SubmitInfo2::default()
-            .command_buffer_infos(&commands)
+            .command_buffer_infos(&commands[..batch.commands.count])
             .signal_semaphore_infos(&signals[..1 + usize::from(batch.signal.is_some())]);
         // SAFETY: the gate keeps other threads off the queue, and the commands are recorded. After an error the
         // device frees what earlier work uses, so that work must have ended.

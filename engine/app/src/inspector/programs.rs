@@ -20,7 +20,7 @@ const PICTURE_KINDS: [&str; 6] = ["png", "jpg", "jpeg", "webp", "hdr", "ktx2"];
 
 /// Returns the place that was clicked.
 pub(super) fn show(context: &mut Context, ui: &mut Ui) -> Option<Place> {
-    let programs = context.pipelines.programs();
+    let programs = context.pipelines.programs().to_vec();
     let mut clicked = None;
     for program in &programs {
         let mut panel = Panel { program, notices: &mut context.notices, clicked: &mut clicked };

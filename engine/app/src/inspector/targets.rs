@@ -29,15 +29,19 @@ impl NamedTarget {
         Self { bottom_up: true, ..self }
     }
 
-    /// Namesakes are numbered, since a target is chosen by its name.
     pub(crate) fn all_of(device: &Device) -> Vec<Self> {
+        let has_one_sample = |(texture, _): &(_, _)| device.texture_info(*texture).is_ok_and(|info| info.samples == 1);
+        Self::numbered(device.render_targets().filter(has_one_sample).map(|(texture, name)| (name, texture)))
+    }
+
+    /// Namesakes are numbered, since a target is chosen by its name.
+    pub(crate) fn numbered<'a>(targets: impl Iterator<Item = (&'a str, Texture)>) -> Vec<Self> {
         let mut seen = HashMap::<_, u32>::new();
-        let named = |(texture, name)| match seen.entry(name).and_modify(|count| *count += 1).or_insert(1) {
+        let named = |(name, texture)| match seen.entry(name).and_modify(|count| *count += 1).or_insert(1) {
             1 => Self::new(name, texture),
             count => Self::new(format!("{name} {count}"), texture),
         };
-        let has_one_sample = |(texture, _): &(_, _)| device.texture_info(*texture).is_ok_and(|info| info.samples == 1);
-        device.render_targets().filter(has_one_sample).map(named).collect()
+        targets.map(named).collect()
     }
 }
 

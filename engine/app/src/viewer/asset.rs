@@ -136,7 +136,13 @@ impl<T: Send + 'static> Asset<T> {
     fn spawn(&mut self) {
         let (loader, path, load) = (Loader::new(), self.path.clone(), self.load);
         let (progress, began) = (loader.progress(), SystemTime::now());
-        self.job = Some(Job { thread: thread::spawn(move || load(&path, &loader)), progress, began, stale: false });
+        let span = tracing::info_span!("load", file = %path.display());
+        self.job = Some(Job {
+            thread: thread::spawn(move || span.in_scope(|| load(&path, &loader))),
+            progress,
+            began,
+            stale: false,
+        });
     }
 
     fn finish(&mut self, job: Job<T>, context: &mut Context) -> Result<Option<T>> {

@@ -10,6 +10,7 @@ mod shaders;
 mod toy;
 mod tree;
 
+use std::cell::Cell;
 use std::mem;
 use std::path::{Path, PathBuf};
 
@@ -47,6 +48,8 @@ pub struct Viewer {
     settings: Settings,
     /// Made for the first scene, so that a toy starts without it.
     renderer: Option<Renderer>,
+    /// Whether the inspector has asked for the targets since the last frame.
+    targets_wanted: Cell<bool>,
 }
 
 enum Content {
@@ -72,6 +75,7 @@ impl Viewer {
             settings: options.settings.clone(),
             first_view: options,
             renderer: None,
+            targets_wanted: Cell::new(false),
         };
         if let Some(file) = file {
             viewer.open(FileKind::of(&file)?, file, Need::Required);
@@ -297,6 +301,7 @@ impl Game for Viewer {
                         renderer
                     }
                 };
+                renderer.keep_targets(self.targets_wanted.take());
                 let Context { device, pipelines, .. } = context;
                 renderer.draw(device, pipelines, &view.scene, &view.camera(), &self.settings, target)?;
             }
@@ -317,13 +322,12 @@ impl Game for Viewer {
     }
 
     fn targets(&self, _: &Context) -> Vec<NamedTarget> {
+        self.targets_wanted.set(true);
         match &self.content {
             Content::Toy(view) => {
                 view.toy.buffers().map(|(file, it)| NamedTarget::new(file_name(file), it).bottom_up()).collect()
             }
-            _ => {
-                self.renderer.iter().flat_map(Renderer::targets).map(|(name, it)| NamedTarget::new(name, it)).collect()
-            }
+            _ => NamedTarget::numbered(self.renderer.iter().flat_map(Renderer::targets)),
         }
     }
 

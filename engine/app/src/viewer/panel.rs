@@ -105,6 +105,10 @@ fn look(settings: &mut Settings, ui: &mut Ui) {
     ui.checkbox(&mut settings.shadows, "Shadows");
     ui.checkbox(&mut settings.ambient_occlusion, "Ambient occlusion");
     ui.checkbox(&mut settings.bloom, "Bloom");
+    ui.checkbox(&mut settings.culling, "Culling");
+    row(ui, "Detail error", |ui| {
+        _ = ui.add(Slider::new(&mut settings.detail_error, 0.0..=8.0).clamping(egui::SliderClamping::Edits))
+    });
     let mut automatic = settings.exposure.is_none();
     if ui.checkbox(&mut automatic, "Automatic exposure").changed() {
         settings.exposure = (!automatic).then_some(1.0);

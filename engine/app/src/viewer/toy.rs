@@ -36,7 +36,7 @@ impl ToyView {
 
     /// If so, letters, Space and Escape are the toy's and not the viewer's.
     pub fn reads_keyboard(&self, context: &Context) -> bool {
-        let mut outlines = context.pipelines.programs().into_iter().filter_map(|program| program.outline());
+        let mut outlines = context.pipelines.programs().iter().filter_map(|program| program.outline());
         self.keyboard_given || outlines.any(|outline| outline.channels.contains(&Some(Channel::Keyboard)))
     }
 
@@ -57,9 +57,10 @@ impl ToyView {
 
     /// A key that is tapped between two frames is down for one.
     fn follow_keys(&mut self, input: &Input) {
-        let down: Vec<u8> = input.keys().filter_map(browser_code).chain(self.unseen.clone()).collect();
-        self.held.extract_if(.., |code| !down.contains(code)).for_each(|code| self.inputs.keyboard.release(code));
-        for code in down {
+        let down = || input.keys().filter_map(browser_code);
+        let is_up = |code: &mut u8| !self.unseen.contains(code) && down().all(|other| other != *code);
+        self.held.extract_if(.., is_up).for_each(|code| self.inputs.keyboard.release(code));
+        for code in down() {
             if !self.held.contains(&code) {
                 self.held.push(code);
                 self.unseen.push(code);

@@ -2,6 +2,7 @@
 
 mod sequence;
 mod shaders;
+mod trace;
 mod values;
 
 use std::path::PathBuf;
@@ -118,6 +119,12 @@ struct Look {
     /// How far from the camera the sun's shadows reach [default: the whole scene]
     #[arg(long, value_name = "METRES", value_parser = values::positive)]
     shadow_distance: Option<f32>,
+    /// How many pixels a mesh's level of detail may be from its full shape; 0 draws every triangle [default: 1]
+    #[arg(long, value_name = "PIXELS", value_parser = values::not_negative, allow_negative_numbers = true)]
+    detail_error: Option<f32>,
+    /// Draw everything, seen or not; the picture stays the same
+    #[arg(long)]
+    no_culling: bool,
     /// Fog: its extinction per metre at height 0, and the rate per metre at which it thins upwards
     #[arg(long, value_name = "DENSITY[,FALLOFF]", value_parser = values::fog)]
     fog: Option<Fog>,
@@ -141,6 +148,9 @@ struct Running {
     /// Write frame times and counts to this file at the end
     #[arg(long, value_name = "FILE.json")]
     stats: Option<PathBuf>,
+    /// Write what each thread did to this file, for Perfetto or chrome://tracing
+    #[arg(long, value_name = "FILE.json")]
+    trace: Option<PathBuf>,
     /// Neither read nor write the caches of shaders, pipelines and environments
     #[arg(long)]
     no_cache: bool,
@@ -152,6 +162,7 @@ pub fn status(result: Result) -> ExitCode {
 
 impl Run {
     pub fn execute(self) -> Result {
+        let _trace = self.shared.running.trace.as_deref().map(trace::start).transpose()?;
         let viewer = self.shared.viewer(false)?;
         let app = self.shared.app().hot_reload(true).inspector(true).vsync(!self.no_vsync).ui(!self.no_ui);
         app.try_run(|context| {
@@ -169,6 +180,7 @@ impl Render {
         if self.shared.shaders.pixel.is_some_and(|[x, y]| x >= width || y >= height) {
             conflict(&format!("--pixel is outside the picture of {width}x{height}"));
         }
+        let _trace = self.shared.running.trace.as_deref().map(trace::start).transpose()?;
         let viewer = self.shared.viewer(self.shared.view.time.is_none() && frames == 1)?;
         let mut run = self.shared.app().diagnosing(true).headless(|context| {
             self.shared.start(context);
@@ -235,6 +247,7 @@ impl Look {
         let mut settings =
             Settings::new().exposure(self.exposure).transparent(self.transparent).shadow_distance(self.shadow_distance);
         settings = settings.ambient_occlusion(!self.no_ao).bloom(!self.no_bloom).shadows(!self.no_shadows);
+        settings = self.detail_error.into_iter().fold(settings.culling(!self.no_culling), Settings::detail_error);
         settings = self.tonemap.into_iter().fold(settings, Settings::tone_map);
         settings = self.msaa.into_iter().fold(settings, Settings::msaa);
         settings = self.antialias.into_iter().fold(settings, Settings::anti_aliasing);

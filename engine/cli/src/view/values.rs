@@ -47,6 +47,10 @@ pub fn positive(text: &str) -> Parsed<f32> {
     number(text).ok().filter(|&number| number > 0.0).ok_or("expected a number above 0")
 }
 
+pub fn not_negative(text: &str) -> Parsed<f32> {
+    number(text).ok().filter(|&number| number >= 0.0).ok_or("expected a number that is 0 or more")
+}
+
 pub fn angle(text: &str) -> Parsed<f32> {
     positive(text).ok().filter(|&degrees| degrees < 180.0).ok_or("expected an angle between 0 and 180 degrees")
 }

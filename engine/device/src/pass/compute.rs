@@ -16,9 +16,12 @@ pub struct ComputePass<'a> {
 impl Device {
     /// Records a compute pass. Its name shows in errors, timings and debuggers.
     pub fn compute_pass(&mut self, name: &str, record: impl FnOnce(&mut ComputePass<'_>)) -> Result<()> {
-        let mut pass = ComputePass { timed: self.frame.begin_pass(name, self.timing), device: self };
-        record(&mut pass);
-        pass.device.binder.end().map_err(|error| error.within(format_args!("pass `{name}`")))
+        let result = self.timed(name, |device| {
+            let mut pass = ComputePass { timed: device.frame.begin_pass(name, device.timing.on_gpu), device };
+            record(&mut pass);
+            pass.device.binder.end()
+        });
+        result.map_err(|error| error.within(format_args!("pass `{name}`")))
     }
 }
 

@@ -67,7 +67,8 @@ impl Device {
     ///
     /// If the targets are at fault, nothing is recorded. After any other error the rest of the pass stands.
     pub fn render_pass(&mut self, targets: &RenderTargets<'_>, record: impl FnOnce(&mut RenderPass<'_>)) -> Result<()> {
-        let result = RenderPass::begin(self, targets).and_then(|mut pass| {
+        let result = self.timed(targets.name, |device| {
+            let mut pass = RenderPass::begin(device, targets)?;
             record(&mut pass);
             pass.device.binder.end()
         });
@@ -80,7 +81,7 @@ impl<'a> RenderPass<'a> {
         let (rendering, formats) = device.attach(targets).inspect_err(|_| device.abandon_scope())?;
         let (size @ [width, height], read_only_depth) =
             (rendering.size, rendering.depth.is_some_and(|depth| depth.read_only));
-        let timed = device.frame.begin_pass(targets.name, device.timing);
+        let timed = device.frame.begin_pass(targets.name, device.timing.on_gpu);
         let reader = Reader::new(device, targets.color_views(), size);
         device.binder.target_size = Some(size);
         let list = &mut device.frame.list;

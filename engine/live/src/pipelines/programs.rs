@@ -30,8 +30,8 @@ impl Pipelines {
     }
 
     /// Every program that is in use, oldest first.
-    pub fn programs(&self) -> Vec<UserProgram> {
-        self.programs.clone()
+    pub fn programs(&self) -> &[UserProgram] {
+        &self.programs
     }
 
     /// Starts building a pipeline that hosts a user's program, and returns at once.

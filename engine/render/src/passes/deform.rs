@@ -111,7 +111,7 @@ impl Deform {
         if !stale && !reloaded {
             return Ok(());
         }
-        resident.generation += 1;
+        resident.generation += u64::from(reloaded);
         context.device.compute_pass("deform", |pass| {
             pass.set_pipeline(&pipeline);
             for batch in &mut resident.batches {

@@ -3,15 +3,13 @@
 use vulkiln_device::{ColorTarget, DepthTarget, RenderTargets, Result, Texture};
 
 use crate::context::{Context, DEPTH, Target};
-use crate::draws::Draws;
-use crate::resident::Resident;
+use crate::draws::{MeshPipelines, Recorder};
 use crate::style::{MOTION, MeshPass};
 use crate::variants::Variants;
-use crate::view::View;
 
 #[derive(Default)]
 pub(crate) struct DepthPass {
-    draws: Draws,
+    meshes: MeshPipelines,
 }
 
 #[derive(Clone, Copy)]
@@ -25,19 +23,18 @@ impl DepthPass {
         &mut self,
         context: &mut Context,
         variants: &mut Variants,
-        scene: &Resident,
-        view: &View,
+        recorder: Recorder,
         motion: bool,
     ) -> Result<DepthBuffers> {
-        self.draws.set_pass(context, variants, scene, MeshPass::Depth { motion });
-        self.draws.gather(scene, view);
-        let depth = context.target(Target::new("early depth", DEPTH, view.size))?;
-        let motion = motion.then(|| context.target(Target::new("motion", MOTION, view.size))).transpose()?;
+        let Recorder { scene, view, .. } = recorder;
+        self.meshes.fetch(context, variants, scene, MeshPass::Depth { motion });
+        let depth = context.transient(Target::new("early depth", DEPTH, view.size))?;
+        let motion = motion.then(|| context.transient(Target::new("motion", MOTION, view.size))).transpose()?;
         let mut targets = RenderTargets::new("depth").depth(DepthTarget::clear(depth, 0.0));
         if let Some(motion) = motion {
             targets = targets.color(ColorTarget::clear(motion, [0.0; 4]));
         }
-        context.device.render_pass(&targets, |pass| self.draws.record_all(pass, context.pipelines, scene, view))?;
+        context.device.render_pass(&targets, |pass| recorder.record_all(pass, context.pipelines, &self.meshes))?;
         Ok(DepthBuffers { depth, motion })
     }
 }

@@ -95,8 +95,9 @@ impl Display {
         let bloom = bloom.or(no_bloom.map(Into::into));
 
         let Some(output) = &steps.output else { return self.tone_map(context, &steps, source, bloom, view, target) };
-        let radiance = context.target(Target::new("tone-mapped", HDR, view.size))?;
+        let radiance = context.transient(Target::new("tone-mapped", HDR, view.size))?;
         self.tone_map(context, &steps, source, bloom, view, radiance)?;
+        context.release(source);
         let last =
             effects.run(context, Place::AfterToneMap, view, Shaded { radiance, ..shaded })?.sampled(context.nearest);
         context.fill("output", ColorTarget::overwrite(target), output, |pass| pass.set("source", last))
@@ -114,7 +115,7 @@ impl Display {
         let between = steps
             .fxaa
             .as_ref()
-            .map(|_| context.target(Target::new("before FXAA", BEFORE_FXAA, view.size)))
+            .map(|_| context.transient(Target::new("before FXAA", BEFORE_FXAA, view.size)))
             .transpose()?;
         let (linear, nearest) = (context.linear, context.nearest);
         context.fill("display", ColorTarget::overwrite(between.unwrap_or(target)), &steps.tone_map, |pass| {

@@ -94,15 +94,11 @@ impl Effects {
 
     /// Runs the effects of one place in order, and returns the last one's picture.
     pub fn run(&self, context: &mut Context, place: Place, view: &View, shaded: Shaded) -> Result<Texture> {
-        let names = match place {
-            Place::BeforeToneMap => ["effects", "more effects"],
-            Place::AfterToneMap => ["late effects", "more late effects"],
-        };
         let chain =
             Chain { premultiplied: (place == Place::BeforeToneMap).into(), transparent: self.transparent.into() };
         let mut source = shaded.radiance;
-        for (link, name) in self.links.iter().filter(|link| link.place == Some(place)).zip(names.iter().cycle()) {
-            let result = context.target(Target::new(name, HDR, view.size))?;
+        for link in self.links.iter().filter(|link| link.place == Some(place)) {
+            let result = context.transient(Target::new("effect", HDR, view.size))?;
             let label = link.shader.path().file_name().unwrap_or_default().to_string_lossy();
             context.device.render_pass(
                 &RenderTargets::new(&label).color(ColorTarget::clear(result, [0.0; 4])),
@@ -115,7 +111,7 @@ impl Effects {
                     pass.draw(0..3, 0..1);
                 },
             )?;
-            source = result;
+            context.release(std::mem::replace(&mut source, result));
         }
         Ok(source)
     }

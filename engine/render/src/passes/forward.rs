@@ -4,21 +4,20 @@ use vulkiln_device::{ColorTarget, DepthTarget, Pipeline, RenderPass, RenderTarge
 
 use crate::DebugView;
 use crate::context::{Context, DEPTH, Effect, HDR, Named, Target};
-use crate::draws::Draws;
-use crate::resident::Resident;
+use crate::draws::{MeshPipelines, Recorder};
 use crate::style::{FrameFeatures, Look, MaterialFeatures, MeshPass};
 use crate::variants::Variants;
-use crate::view::View;
 
 #[derive(Default)]
 pub(crate) struct Forward {
-    draws: Draws,
+    meshes: MeshPipelines,
 }
 
 /// What the earlier passes hand to this one.
 pub(crate) struct Inputs<'a> {
-    pub scene: &'a Resident,
-    pub view: &'a View,
+    pub recorder: Recorder<'a>,
+    /// It holds the occluders if the list was culled on the GPU.
+    pub depth: Texture,
     pub look: Look,
     pub background: Background,
     /// The lights, shadows, environment and occlusion, by their names in the shaders.
@@ -52,27 +51,26 @@ impl Inputs<'_> {
 
 impl Forward {
     pub fn run(&mut self, context: &mut Context, variants: &mut Variants, inputs: &Inputs) -> Result<Option<Shaded>> {
-        let &Inputs { scene, view, look, background, .. } = inputs;
-        self.draws.set_pass(context, variants, scene, MeshPass::Forward(look));
-        self.draws.gather(scene, view);
-        let [opaque, behind_glass, from_glass] = self.draws.add_see_through(scene);
+        let &Inputs { recorder, depth, look, background, .. } = inputs;
+        let Recorder { scene, view, list, indirect } = recorder;
+        self.meshes.fetch(context, variants, scene, MeshPass::Forward(look));
+        let [opaque, behind_glass, from_glass] = list.phases(scene);
         let sky = background_effect(inputs).and_then(|effect| context.effect(effect));
         let Some(resolve) = Resolve::new(context, look.samples) else { return Ok(None) };
 
-        let color = context.target(Target { samples: look.samples, ..Target::new("radiance", HDR, view.size) })?;
-        let depth = context.target(Target { samples: look.samples, ..Target::new("depth", DEPTH, view.size) })?;
-        let in_front = self.draws.features(scene, from_glass.clone());
+        let color = context.transient(Target { samples: look.samples, ..Target::new("radiance", HDR, view.size) })?;
+        let in_front = list.features(scene, from_glass.clone());
         let copies_depth = inputs.keep_depth || in_front.contains(MaterialFeatures::READS_SCENE);
         let opaque_depth =
-            copies_depth.then(|| context.target(Target::new("opaque depth", DEPTH, view.size))).transpose()?;
+            copies_depth.then(|| context.transient(Target::new("opaque depth", DEPTH, view.size))).transpose()?;
         let alpha = f32::from(background != Background::Transparent || look.debug_view == DebugView::Overdraw);
-        let cleared = DepthTarget::clear(depth, 0.0);
+        let tested = if indirect.is_some() { DepthTarget::keep(depth) } else { DepthTarget::clear(depth, 0.0) };
         let targets = RenderTargets::new("forward")
             .color(ColorTarget::clear(color, [0.0, 0.0, 0.0, alpha]))
-            .depth(opaque_depth.filter(|_| look.samples > 1).map_or(cleared, |copy| cleared.resolve(copy)));
+            .depth(opaque_depth.filter(|_| look.samples > 1).map_or(tested, |copy| tested.resolve(copy)));
         context.device.render_pass(&targets, |pass| {
             inputs.bind(pass);
-            self.draws.record(pass, context.pipelines, scene, view, opaque);
+            recorder.record(pass, context.pipelines, &self.meshes, opaque);
             if let Some(sky) = &sky {
                 pass.set_pipeline(sky);
                 pass.set_data("view", &view.block);
@@ -81,7 +79,7 @@ impl Forward {
                 }
                 pass.draw(0..3, 0..1);
             }
-            self.draws.record(pass, context.pipelines, scene, view, behind_glass);
+            recorder.record(pass, context.pipelines, &self.meshes, behind_glass);
         })?;
         if let Some(copy) = opaque_depth.filter(|_| look.samples == 1) {
             context.device.copy_texture(depth, copy)?;
@@ -97,14 +95,14 @@ impl Forward {
                 if let Some(copy) = opaque_depth {
                     pass.set("opaque_depth", copy.sampled(context.nearest));
                 }
-                self.draws.record(pass, context.pipelines, scene, view, from_glass);
+                recorder.record(pass, context.pipelines, &self.meshes, from_glass);
             })?;
         }
 
         if look.samples == 1 {
             return Ok(Some(Shaded { radiance: color, opaque_depth }));
         }
-        let radiance = context.target(Target::new("resolved radiance", HDR, view.size))?;
+        let radiance = context.transient(Target::new("resolved radiance", HDR, view.size))?;
         resolve.run(context, color, radiance)?;
         Ok(Some(Shaded { radiance, opaque_depth }))
     }
@@ -119,7 +117,7 @@ fn picture_behind(
     blurred: bool,
 ) -> Result<TextureView> {
     let mips = size[0].max(size[1]).ilog2() + 1;
-    let behind = context.target(Target { mips, ..Target::new("behind glass", HDR, size) })?;
+    let behind = context.transient(Target { mips, ..Target::new("behind glass", HDR, size) })?;
     resolve.run(context, color, behind)?;
     if !blurred {
         return Ok(behind.mip(0));

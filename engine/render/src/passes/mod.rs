@@ -8,6 +8,8 @@ pub mod lights;
 
 pub mod shadows;
 
+pub mod culling;
+
 pub mod depth;
 
 pub mod occlusion;

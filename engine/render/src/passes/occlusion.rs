@@ -13,8 +13,8 @@ pub(crate) fn run(context: &mut Context, view: &View, depth: Texture) -> Result<
         ["post/occlusion.frag", "post/occlusion_blur.frag"].map(|file| context.effect(Effect::new(file, FORMAT)));
     let [Some(trace), Some(blur)] = effects else { return Ok(None) };
     let (size, nearest) = (view.size.map(|side| side.div_ceil(2)), context.nearest);
-    let result = context.target(Target::new("occlusion", FORMAT, size))?;
-    let half_blurred = context.target(Target::new("half-blurred occlusion", FORMAT, size))?;
+    let result = context.transient(Target::new("occlusion", FORMAT, size))?;
+    let half_blurred = context.transient(Target::new("half-blurred occlusion", FORMAT, size))?;
     context.fill("occlusion", ColorTarget::overwrite(result), &trace, |pass| {
         pass.set_data("view", &view.block);
         pass.set("depth_buffer", depth.sampled(nearest));

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use range_alloc::RangeAllocator;
-use vulkiln_device::{Buffer, BufferDescription, BufferUsage, Device, Result};
+use vulkiln_device::{Buffer, BufferDescription, BufferUsage, Device, IndexFormat, Result};
 use vulkiln_scene::Geometry;
 
 use super::{Attributes, Cache, pack_vertices};
@@ -23,7 +23,15 @@ pub(super) struct Meshes {
 pub(crate) struct Mesh {
     pub buffer: Buffer,
     pub base_vertex: i32,
+    pub index_format: IndexFormat,
+    /// The full shape first, and then ever simpler ones.
+    pub levels: Vec<Level>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Level {
     pub indices: Range<u32>,
+    pub error: f32,
 }
 
 struct Stored {
@@ -35,20 +43,26 @@ struct Stored {
 impl Meshes {
     pub fn get(&mut self, device: &mut Device, geometry: &Arc<Geometry>) -> Result<Mesh> {
         let upload = || {
-            let (vertices, indices) = (pack_vertices(geometry), geometry.indices());
+            let (vertices, (indices, index_format)) = (pack_vertices(geometry), pack_indices(geometry));
             let (stride, vertex_bytes) = (u64::from(Attributes::of(geometry).stride()), 4 * vertices.len() as u64);
             // With room to start at a whole number of vertices, since the buffer is bound from its start.
-            let (buffer, bytes) =
-                allocate(&mut self.buffers, device, stride + vertex_bytes + 4 * indices.len() as u64)?;
+            let (buffer, bytes) = allocate(&mut self.buffers, device, stride + vertex_bytes + indices.len() as u64)?;
             let start = bytes.start.next_multiple_of(stride);
             device.write_buffer(buffer, start, &vertices[..])?;
-            device.write_buffer(buffer, start + vertex_bytes, indices)?;
-            let first = ((start + vertex_bytes) / 4) as u32;
-            let mesh =
-                Mesh { buffer, base_vertex: (start / stride) as i32, indices: first..first + indices.len() as u32 };
+            device.write_buffer(buffer, start + vertex_bytes, &indices[..])?;
+            let mut end = ((start + vertex_bytes) / if index_format == IndexFormat::U16 { 2 } else { 4 }) as u32;
+            let levels = levels(geometry).map(|(indices, error)| {
+                end += indices.len() as u32;
+                Level { indices: end - indices.len() as u32..end, error }
+            });
+            let mesh = Mesh { buffer, base_vertex: (start / stride) as i32, index_format, levels: levels.collect() };
             Ok(Stored { mesh, bytes, _geometry: geometry.clone() })
         };
         Ok(self.stored.get(Arc::as_ptr(geometry).addr(), upload)?.mesh.clone())
+    }
+
+    pub fn forget_uses(&mut self) {
+        self.stored.forget_uses();
     }
 
     pub fn drop_unused(&mut self, device: &mut Device) {
@@ -60,6 +74,18 @@ impl Meshes {
         self.buffers
             .extract_if(.., |(_, space)| space.is_empty())
             .for_each(|(buffer, _)| device.destroy_buffer(buffer));
+    }
+}
+
+fn levels(geometry: &Geometry) -> impl Iterator<Item = (&[u32], f32)> {
+    [(geometry.indices(), 0.0)].into_iter().chain(geometry.levels().iter().map(|it| (&it.indices[..], it.error)))
+}
+
+fn pack_indices(geometry: &Geometry) -> (Vec<u8>, IndexFormat) {
+    let indices = levels(geometry).flat_map(|(indices, _)| indices);
+    match u16::try_from(geometry.positions().len()) {
+        Ok(_) => (indices.flat_map(|&index| (index as u16).to_ne_bytes()).collect(), IndexFormat::U16),
+        Err(_) => (indices.flat_map(|index| index.to_ne_bytes()).collect(), IndexFormat::U32),
     }
 }
 

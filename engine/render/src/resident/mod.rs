@@ -1,22 +1,23 @@
 //! The scene as it stays on the GPU. Each frame compares revisions, and uploads only what has changed.
 
+mod hierarchy;
 mod materials;
 mod meshes;
 mod objects;
 mod textures;
 mod vertices;
 
-use std::ops::Range;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use vulkiln_device::{Buffer, Device, Result};
-use vulkiln_scene::{NodeId, Primitive, Revisions, Scene};
+use vulkiln_scene::{MaterialId, NodeId, Primitive, Revisions, Scene, VariantId};
 
 pub(crate) use self::materials::SLOTS;
 use self::materials::{BoundMaterial, Materials};
 use self::meshes::{Mesh, Meshes};
-use self::objects::{Objects, Reach};
-pub(crate) use self::objects::{rows, skinned_space};
+use self::objects::Objects;
+pub(crate) use self::objects::{Extent, ObjectId, Reach, rows, skinned_space};
 pub(crate) use self::textures::{filters_anisotropically, shrink, shrink_factor, shrink_sources};
 pub(crate) use self::vertices::{Attributes, pack_vertices};
 use crate::context::Context;
@@ -27,15 +28,14 @@ use crate::variants::Variants;
 #[derive(Default)]
 pub(crate) struct Resident {
     pub batches: Vec<Batch>,
-    /// The batches, in the order that changes the least state between draws.
-    pub order: Vec<usize>,
     /// The distinct styles of the batches.
     pub styles: Vec<Style>,
     /// How each of them is drawn in this frame.
     pub shown: Vec<Shown>,
     pub objects: Objects,
-    /// Goes up whenever something would be drawn differently.
+    /// Goes up whenever something would be drawn differently, other than by moving.
     pub generation: u64,
+    batch_ids: HashMap<BatchKey, BatchId>,
     meshes: Meshes,
     materials: Materials,
     seen: Revisions,
@@ -51,17 +51,35 @@ pub(crate) struct Shown {
     pub style: Style,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct BatchId(u32);
+
+impl BatchId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct BatchKey {
+    geometry_address: usize,
+    material: MaterialId,
+    variants: Vec<(VariantId, MaterialId)>,
+    deformed_node: Option<NodeId>,
+}
+
 /// Objects that share a geometry and a material, and so can be one instanced draw.
 pub(crate) struct Batch {
     pub primitive: Primitive,
     pub mesh: Mesh,
     /// A skinned or morphed node has vertices, and so a batch, of its own.
     pub deformed: Option<Deformed>,
-    pub objects: Range<u32>,
+    /// Its place in the order that changes the least state between draws.
+    pub rank: u32,
     /// An index into [`Resident::styles`].
     pub style: usize,
     pub material: Option<BoundMaterial>,
-    pub is_culled: bool,
+    pub reach: Reach,
 }
 
 /// Where a batch's vertices are in this frame, and were in the last.
@@ -92,13 +110,19 @@ impl Resident {
         time: f32,
     ) -> Result<bool> {
         let now = scene.revisions();
-        let rebuilt = now.structure != self.seen.structure;
-        if rebuilt {
-            // Should this fail half way, the next frame starts again.
-            self.seen = Revisions::default();
-            self.rebuild(context.device, scene)?;
+        // Should this fail half way, the next frame starts again.
+        let mut seen = std::mem::take(&mut self.seen);
+        let replaced = now.lineage != seen.lineage;
+        if replaced {
+            self.forget_scene(context.device);
         }
-        if rebuilt || now.materials != self.seen.materials {
+        let batches = self.batches.len();
+        self.add_nodes(context.device, scene)?;
+        if replaced {
+            self.meshes.drop_unused(context.device);
+        }
+        let rebuilt = replaced || self.batches.len() != batches;
+        if rebuilt || now.materials != seen.materials {
             let style = |Batch { primitive, .. }: &Batch| {
                 let material = scene.material(scene.material_of(primitive));
                 let program = material.surface.as_ref().map(|surface| variants.add_program(context.pipelines, surface));
@@ -112,22 +136,28 @@ impl Resident {
                 self.styles = distinct;
                 self.assign_materials(context.device, scene, styles)?;
                 variants.keep_programs(&self.styles);
-                self.seen.materials = now.materials;
+                seen.materials = now.materials;
             }
         }
         if let Some(&Some(forward)) = passes.first() {
-            self.follow_surfaces(context, variants, forward, time);
+            self.follow_surfaces(context, variants, scene, forward, time);
         }
-        let posed = rebuilt || now.pose != self.seen.pose;
-        if self.objects.update(context.device, scene, posed)? {
-            self.generation += 1;
-        }
-        (self.seen.structure, self.seen.pose) = (now.structure, now.pose);
+        let motion = passes.contains(&Some(MeshPass::Depth { motion: true }));
+        self.objects.update(context.device, scene, &self.batches, motion)?;
+        self.seen = now;
+        self.seen.materials = seen.materials;
         Ok(self.seen == now && self.shown.iter().map(|shown| &shown.key).eq(&self.styles))
     }
 
     /// Catches up with users' surfaces, any of which may have been saved since the last frame.
-    fn follow_surfaces(&mut self, context: &mut Context, variants: &mut Variants, forward: MeshPass, time: f32) {
+    fn follow_surfaces(
+        &mut self,
+        context: &mut Context,
+        variants: &mut Variants,
+        scene: &Scene,
+        forward: MeshPass,
+        time: f32,
+    ) {
         let (mut changed, mut shaped_by) = (false, (0, None));
         for (index, &style) in self.styles.iter().enumerate() {
             let key = variants.or_stand_in(context.pipelines, style, forward);
@@ -152,92 +182,102 @@ impl Resident {
         }
         self.shaped_by = shaped_by;
         if changed {
-            self.allow_for_vertex_hooks();
+            self.allow_for_vertex_hooks(scene);
         }
     }
 
-    fn allow_for_vertex_hooks(&mut self) {
-        for batch in &mut self.batches {
+    fn allow_for_vertex_hooks(&mut self, scene: &Scene) {
+        let mut changed = Vec::new();
+        for (index, batch) in self.batches.iter_mut().enumerate() {
             let hooked = self.shown[batch.style].style.features.contains(MaterialFeatures::CUSTOM_VERTEX);
             let reach = match batch.material.as_ref().and_then(|material| material.vertex_reach) {
                 _ if !hooked => Reach::None,
                 Some(reach) if reach.is_finite() => Reach::Within(reach),
                 _ => Reach::Unknown,
             };
-            batch.is_culled = reach != Reach::Unknown;
-            self.objects.set_reach(&batch.objects, reach);
+            changed.extend((std::mem::replace(&mut batch.reach, reach) != reach).then_some(index));
+        }
+        if !changed.is_empty() {
+            self.objects.follow_reach(scene, &self.batches, |batch| changed.binary_search(&batch.index()).is_ok());
         }
     }
 
-    fn rebuild(&mut self, device: &mut Device, scene: &Scene) -> Result<()> {
-        self.order.clear();
+    /// Meshes and materials stay until it is known which of them the next scene has too.
+    fn forget_scene(&mut self, device: &mut Device) {
         self.batches.drain(..).filter_map(|batch| batch.deformed).for_each(|deformed| deformed.destroy(device));
-        self.objects.clear();
-        for (primitive, nodes) in group(scene) {
-            let geometry = &primitive.geometry;
-            let start = self.objects.len();
-            nodes.iter().for_each(|&node| self.objects.add(scene, node, geometry));
-            let mesh = self.meshes.get(device, geometry)?;
-            let deformed =
-                Deformed::is_needed(scene, nodes[0], geometry).then(|| Deformed::new(device, nodes[0], geometry));
-            let (primitive, objects) = (primitive.clone(), start..self.objects.len());
-            self.batches.push(Batch {
-                primitive,
-                mesh,
-                deformed: deformed.transpose()?,
-                objects,
-                style: 0,
-                material: None,
-                is_culled: true,
-            });
+        self.batch_ids.clear();
+        self.objects.destroy(device);
+        self.meshes.forget_uses();
+    }
+
+    fn add_nodes(&mut self, device: &mut Device, scene: &Scene) -> Result<()> {
+        let mut parts = Vec::new();
+        for (node, _) in scene.nodes_after(self.objects.node_count()) {
+            parts.clear();
+            for primitive in scene.primitives(node).iter().filter(|it| !it.geometry.indices().is_empty()) {
+                let count = scene.placements(node, &primitive.geometry).count();
+                parts.push((self.batch_for(device, scene, node, primitive)?, count));
+            }
+            self.objects.add_node(scene, node, &parts);
         }
-        self.meshes.drop_unused(device);
         Ok(())
+    }
+
+    fn batch_for(
+        &mut self,
+        device: &mut Device,
+        scene: &Scene,
+        node: NodeId,
+        primitive: &Primitive,
+    ) -> Result<BatchId> {
+        let Primitive { geometry, material, variants, .. } = primitive;
+        let deformed_node = Deformed::is_needed(scene, node, geometry).then_some(node);
+        let geometry_address = Arc::as_ptr(geometry).addr();
+        let key = BatchKey { geometry_address, material: *material, variants: variants.clone(), deformed_node };
+        if let Some(&id) = self.batch_ids.get(&key) {
+            return Ok(id);
+        }
+        let (id, mesh) = (BatchId(self.batches.len() as u32), self.meshes.get(device, geometry)?);
+        let deformed = deformed_node.map(|node| Deformed::new(device, node, geometry)).transpose()?;
+        let (primitive, reach) = (primitive.clone(), Reach::None);
+        self.batches.push(Batch { primitive, mesh, deformed, rank: 0, style: 0, material: None, reach });
+        self.batch_ids.insert(key, id);
+        Ok(id)
     }
 
     fn assign_materials(&mut self, device: &mut Device, scene: &Scene, styles: Vec<Style>) -> Result<()> {
         self.generation += 1;
         self.shown.clear();
-        self.order.clear();
         for (batch, style) in self.batches.iter_mut().zip(styles) {
             let id = scene.material_of(&batch.primitive);
             batch.style = self.styles.partition_point(|other| *other < style);
             batch.material = Some(self.materials.get(device, id, scene.material(id))?);
         }
         self.materials.drop_unused(device);
-        self.order.extend(0..self.batches.len());
-        self.order.sort_by_key(|&index| (self.batches[index].style, scene.material_of(&self.batches[index].primitive)));
+        let mut order: Vec<&mut Batch> = self.batches.iter_mut().collect();
+        order.sort_by_key(|batch| (batch.style, scene.material_of(&batch.primitive), batch.mesh.buffer));
+        (0..).zip(order).for_each(|(rank, batch)| batch.rank = rank);
         Ok(())
     }
 
+    pub fn batch(&self, id: BatchId) -> &Batch {
+        &self.batches[id.index()]
+    }
+
+    /// With the modes and hooks that its surface has at present.
+    pub fn style_of(&self, batch: &Batch) -> &Style {
+        &self.shown[batch.style].style
+    }
+
     pub fn destroy(mut self, device: &mut Device) {
-        self.batches.into_iter().filter_map(|batch| batch.deformed).for_each(|deformed| deformed.destroy(device));
-        self.objects.destroy(device);
+        self.forget_scene(device);
         self.meshes.drop_unused(device);
         self.materials.drop_unused(device);
     }
 }
 
-/// The primitives that can be drawn together, each with its nodes, in the order of the scene.
-fn group(scene: &Scene) -> Vec<(&Primitive, Vec<NodeId>)> {
-    let mut groups: Vec<(&Primitive, Vec<NodeId>)> = Vec::new();
-    let mut known = std::collections::HashMap::new();
-    for (node, _) in scene.nodes() {
-        for primitive in scene.primitives(node).iter().filter(|primitive| !primitive.geometry.indices().is_empty()) {
-            let alone = Deformed::is_needed(scene, node, &primitive.geometry).then_some(node);
-            let key = (Arc::as_ptr(&primitive.geometry), primitive.material, &primitive.variants, alone);
-            let index = *known.entry(key).or_insert(groups.len());
-            if index == groups.len() {
-                groups.push((primitive, Vec::new()));
-            }
-            groups[index].1.push(node);
-        }
-    }
-    groups
-}
-
 /// GPU copies of things, kept for as long as each round of updates asks for them.
-struct Cache<K, V>(std::collections::HashMap<K, (V, bool)>);
+struct Cache<K, V>(HashMap<K, (V, bool)>);
 
 impl<K, V> Default for Cache<K, V> {
     fn default() -> Self {
@@ -254,6 +294,10 @@ impl<K: std::hash::Hash + Eq, V> Cache<K, V> {
         };
         *used = true;
         Ok(value)
+    }
+
+    fn forget_uses(&mut self) {
+        self.0.values_mut().for_each(|(_, used)| *used = false);
     }
 
     /// Removes what has not been asked for since the last call.

@@ -1,47 +1,115 @@
 //! Where each drawn thing is: its transform on the GPU, and its bounds for culling.
+//!
+//! An object is one primitive of a node, at one of its placements. Objects are in the order of their nodes, so those of
+//! a new node go at the end, and a frame visits only the nodes that are new or have moved.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
-use std::sync::Arc;
 
 use glam::{Affine3A, Mat4, Vec3, Vec4};
-use vulkiln_device::{Buffer, BufferDescription, BufferUsage, Device, Result, shader_struct};
-use vulkiln_scene::{Bounds, Geometry, NodeId, Revision, Scene};
+use vulkiln_device::{Buffer, Device, Result, shader_struct};
+use vulkiln_scene::{Bounds, NodeId, Revision, Scene};
+
+use super::hierarchy::Hierarchy;
+use super::{Batch, BatchId};
+use crate::buffers::Table;
+use crate::view::Frustum;
+
+/// Runs of changed objects that are no farther apart than this are uploaded as one.
+const MERGED_GAP: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ObjectId(NonZeroU32);
+
+impl ObjectId {
+    pub(super) fn new(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    pub fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
 
 shader_struct! {
     /// See `mesh/mesh.vert`.
     #[derive(Clone, Copy, Default)]
     struct Object {
         placement: [Vec4; 3],
-        previous_placement: [Vec4; 3],
         instance: Vec4,
+    }
+
+    /// What culling needs to know of an object. See `culling/mark.comp`.
+    #[derive(Clone, Copy)]
+    pub(crate) struct Extent {
+        least: Vec3,
+        batch: u32,
+        most: Vec3,
+        /// The longest of its placement's axes; negative if it is mirrored.
+        signed_scale: f32,
     }
 }
 
-/// Runs of changed objects that are no farther apart than this are uploaded as one.
-const MERGED_GAP: usize = 16;
+impl Extent {
+    pub(super) fn around(bounds: Bounds) -> Self {
+        Self { least: bounds.min, batch: 0, most: bounds.max, signed_scale: 1.0 }
+    }
 
-#[derive(Default)]
-pub(crate) struct Objects {
-    parts: Vec<Part>,
-    records: Vec<Object>,
-    bounds: Vec<Bounds>,
-    mirrored: Vec<bool>,
-    all_bounds: Bounds,
-    /// With its length in objects.
-    buffer: Option<(Buffer, usize)>,
-    /// Whether something moved in the last frame, and so has a previous placement that is about to be out of date.
-    settling: bool,
-    changed: Vec<Range<usize>>,
+    /// Empty if it is not placed by finite numbers.
+    pub fn bounds(&self) -> Bounds {
+        Bounds { min: self.least, max: self.most }
+    }
+
+    pub fn batch(&self) -> BatchId {
+        BatchId(self.batch)
+    }
+
+    pub fn scale(&self) -> f32 {
+        self.signed_scale.abs()
+    }
+
+    pub fn is_mirrored(&self) -> bool {
+        self.signed_scale < 0.0
+    }
 }
 
-/// The objects of one geometry at one node: one, or one for each instance.
-struct Part {
-    node: NodeId,
-    geometry: Arc<Geometry>,
-    objects: Range<usize>,
-    reach: Reach,
-    posed: Option<Revision>,
-    moved_last_frame: bool,
+pub(crate) struct Objects {
+    records: Table<Object>,
+    extents: Table<Extent>,
+    /// Each object's placement in the last frame. Empty unless motion is drawn.
+    previous: Table<[Vec4; 3]>,
+    /// Where the objects of each node end.
+    node_ends: Vec<u32>,
+    /// The nodes that move with their joints.
+    skinned: Vec<NodeId>,
+    /// Those whose reach is unknown.
+    unbounded: Vec<ObjectId>,
+    hierarchy: Hierarchy,
+    pose: Revision,
+    /// The nodes to place at the next update.
+    pending: Vec<NodeId>,
+    /// The objects that were placed in the last update.
+    changed: Vec<Range<usize>>,
+    /// Where objects have left or entered, for shadow maps to see and then clear.
+    pub disturbed: Vec<Bounds>,
+}
+
+impl Default for Objects {
+    fn default() -> Self {
+        Self {
+            records: Table::new("objects"),
+            extents: Table::new("extents"),
+            previous: Table::new("previous placements"),
+            node_ends: Vec::new(),
+            skinned: Vec::new(),
+            unbounded: Vec::new(),
+            hierarchy: Hierarchy::default(),
+            pose: Revision::default(),
+            pending: Vec::new(),
+            changed: Vec::new(),
+            disturbed: Vec::new(),
+        }
+    }
 }
 
 /// How far a vertex hook moves vertices.
@@ -65,113 +133,164 @@ impl Reach {
     }
 }
 
+/// Reading.
 impl Objects {
-    pub fn len(&self) -> u32 {
-        self.records.len() as u32
+    pub fn len(&self) -> usize {
+        self.extents.rows.len()
     }
 
-    pub fn bounds(&self, object: u32) -> Bounds {
-        self.bounds[object as usize]
+    pub fn node_count(&self) -> usize {
+        self.node_ends.len()
+    }
+
+    pub fn extent(&self, object: ObjectId) -> &Extent {
+        &self.extents.rows[object.index()]
     }
 
     pub fn all_bounds(&self) -> Bounds {
-        self.all_bounds
+        self.hierarchy.bounds()
     }
 
-    pub fn is_mirrored(&self, object: u32) -> bool {
-        self.mirrored[object as usize]
-    }
-
-    pub fn buffer(&self) -> Option<Buffer> {
-        self.buffer.map(|(buffer, _)| buffer)
-    }
-
-    pub(super) fn clear(&mut self) {
-        *self = Self { buffer: self.buffer, ..Self::default() };
-    }
-
-    pub(super) fn add(&mut self, scene: &Scene, node: NodeId, geometry: &Arc<Geometry>) {
-        let objects = self.records.len()..self.records.len() + scene.placements(node, geometry).count();
-        self.records.resize(objects.end, Object::default());
-        self.bounds.resize(objects.end, Bounds::EMPTY);
-        self.mirrored.resize(objects.end, false);
-        let (geometry, reach) = (geometry.clone(), Reach::None);
-        self.parts.push(Part { node, geometry, objects, reach, posed: None, moved_last_frame: false });
-    }
-
-    pub(super) fn set_reach(&mut self, objects: &Range<u32>, reach: Reach) {
-        let [first, end] =
-            [objects.start, objects.end].map(|at| self.parts.partition_point(|part| part.objects.start < at as usize));
-        for part in self.parts[first..end].iter_mut().filter(|part| part.reach != reach) {
-            (part.reach, part.posed, self.settling) = (reach, None, true);
-        }
-    }
-
-    /// Uploads what has moved, if the pose may have changed, and says whether anything has.
-    pub(super) fn update(&mut self, device: &mut Device, scene: &Scene, posed: bool) -> Result<bool> {
-        if !posed && !self.settling {
-            return Ok(false);
-        }
-        self.settling = false;
-        for index in 0..self.parts.len() {
-            let part = &mut self.parts[index];
-            let (revision, objects) = (Some(scene.pose_revision(part.node)), part.objects.clone());
-            let (is_new, moved) = (part.posed.is_none(), part.posed != revision);
-            let moved_before = std::mem::replace(&mut part.moved_last_frame, moved);
-            part.posed = revision;
-            if moved || moved_before {
-                self.place(scene, index, is_new);
-                match self.changed.last_mut() {
-                    Some(last) if objects.start <= last.end + MERGED_GAP => last.end = objects.end,
-                    _ => self.changed.push(objects),
-                }
+    /// Calls `found` once for each object that may be in the frustum, or with none for every object.
+    pub fn search(&self, frustum: Option<&Frustum>, mut found: impl FnMut(ObjectId)) {
+        let Some(frustum) = frustum else { return (0..self.len()).map(ObjectId::new).for_each(found) };
+        self.unbounded.iter().copied().for_each(&mut found);
+        self.hierarchy.search(&self.extents.rows, frustum, &mut |object| {
+            if self.unbounded.binary_search(&object).is_err() {
+                found(object);
             }
-            self.settling |= moved;
-        }
-        if self.settling {
-            let finite = self.bounds.iter().copied().filter(|bounds| bounds.radius().is_finite());
-            self.all_bounds = finite.fold(Bounds::EMPTY, Bounds::union);
-        }
-        self.upload(device)?;
-        Ok(self.settling)
+        });
     }
 
-    fn place(&mut self, scene: &Scene, part: usize, is_new: bool) {
-        let Part { node, geometry, objects, reach, .. } = &self.parts[part];
-        let bounds = scene.posed_bounds(*node, geometry);
-        let first_joint = scene.skin_of(*node, geometry).and_then(|skin| scene.joint_matrices(skin).next());
-        let mut values = scene.node(*node).instance_values.iter().copied().cycle();
-        for (index, placement) in objects.clone().zip(scene.placements(*node, geometry)) {
-            self.mirrored[index] = first_joint.unwrap_or(placement).matrix3.determinant() < 0.0;
-            let bounds = bounds.transformed(&placement);
-            let placement = if first_joint.is_some() { skinned_space(scene, *node) } else { placement };
-            self.bounds[index] = reach.grow(bounds, &placement);
-            let (placement, instance) = (rows(placement), values.next().unwrap_or_default());
-            let previous_placement = if is_new { placement } else { self.records[index].placement };
-            self.records[index] = Object { placement, previous_placement, instance };
-        }
+    pub fn records(&self) -> Option<Buffer> {
+        self.records.buffer()
     }
 
-    fn upload(&mut self, device: &mut Device) -> Result<()> {
-        // The count changes only when all objects are new, so nothing needs to be carried over.
-        let count = self.records.len();
-        if self.buffer.map_or(0, |(_, length)| length) != count {
-            self.destroy(device);
-            if count > 0 {
-                let description = BufferDescription::array_of::<Object>("objects", BufferUsage::STORAGE, count);
-                self.buffer = Some((device.create_buffer(&description)?, count));
+    pub fn extents(&self) -> Option<Buffer> {
+        self.extents.buffer()
+    }
+
+    pub fn previous_placements(&self) -> Option<Buffer> {
+        self.previous.buffer()
+    }
+
+    fn of_node(&self, node: NodeId) -> Range<usize> {
+        let start = node.index().checked_sub(1).map_or(0, |before| self.node_ends[before]);
+        start as usize..self.node_ends[node.index()] as usize
+    }
+}
+
+/// Changing.
+impl Objects {
+    /// Adds the next node's objects: a number of each of some batches.
+    pub(super) fn add_node(&mut self, scene: &Scene, node: NodeId, parts: &[(BatchId, usize)]) {
+        for &(BatchId(batch), count) in parts {
+            self.extents.rows.extend(std::iter::repeat_n(Extent { batch, ..Extent::around(Bounds::EMPTY) }, count));
+        }
+        self.node_ends.push(self.len() as u32);
+        self.skinned.extend(scene.node(node).skin.map(|_| node));
+        self.pending.push(node);
+    }
+
+    /// For when the reach of some batches has changed.
+    pub(super) fn follow_reach(&mut self, scene: &Scene, batches: &[Batch], has_changed: impl Fn(BatchId) -> bool) {
+        for (node, _) in scene.nodes().take(self.node_count()) {
+            if self.extents.rows[self.of_node(node)].iter().any(|extent| has_changed(extent.batch())) {
+                self.pending.push(node);
             }
         }
-        let Some((buffer, _)) = self.buffer else { return Ok(()) };
-        self.changed.drain(..).try_for_each(|range| {
-            device.write_buffer(buffer, (range.start * size_of::<Object>()) as u64, &self.records[range])
-        })
+        self.unbounded.retain(|it| batches[self.extents.rows[it.index()].batch().index()].reach == Reach::Unknown);
     }
 
+    /// Places and uploads what is new or has moved. With `motion`, the last frame's placements are kept too.
+    pub(super) fn update(&mut self, device: &mut Device, scene: &Scene, batches: &[Batch], motion: bool) -> Result<()> {
+        self.keep_previous(device, motion)?;
+        let pose = std::mem::replace(&mut self.pose, scene.revisions().pose);
+        if pose != self.pose {
+            self.pending.extend(scene.posed_since(pose));
+            self.pending.extend(self.skinned.iter().filter(|&&node| scene.pose_revision(node) > pose));
+        }
+        self.changed.clear();
+        if self.pending.is_empty() {
+            return Ok(());
+        }
+        let (known, unbounded, mut nodes) =
+            (self.records.rows.len(), self.unbounded.len(), std::mem::take(&mut self.pending));
+        self.records.rows.resize(self.len(), Object::default());
+        nodes.sort_unstable();
+        nodes.dedup();
+        nodes.iter().for_each(|&node| self.place(scene, batches, node, known));
+        if self.unbounded.len() != unbounded {
+            self.unbounded.sort_unstable();
+            self.unbounded.dedup();
+        }
+        let mut hierarchy = std::mem::take(&mut self.hierarchy);
+        hierarchy.update(&self.extents.rows, nodes.drain(..).flat_map(|node| self.of_node(node)).map(ObjectId::new));
+        (self.hierarchy, self.pending) = (hierarchy, nodes);
+
+        let new = known..self.len();
+        self.disturbed.extend(self.extents.rows[new.clone()].iter().map(Extent::bounds).reduce(Bounds::union));
+        if motion {
+            self.previous.rows.extend(self.records.rows[new.clone()].iter().map(|record| record.placement));
+            self.previous.upload(device, &[new])?;
+        }
+        self.records.upload(device, &self.changed)?;
+        self.extents.upload(device, &self.changed)
+    }
+
+    /// What the last update placed is now where it was a frame ago.
+    fn keep_previous(&mut self, device: &mut Device, motion: bool) -> Result<()> {
+        if !motion {
+            self.previous.destroy(device);
+            return Ok(());
+        }
+        let kept = self.previous.rows.len();
+        self.previous.rows.extend(self.records.rows[kept..].iter().map(|record| record.placement));
+        for object in self.changed.iter().cloned().flatten() {
+            self.previous.rows[object] = self.records.rows[object].placement;
+        }
+        self.previous.upload(device, &self.changed)
+    }
+
+    /// Objects from `known` on are placed for the first time.
+    fn place(&mut self, scene: &Scene, batches: &[Batch], node: NodeId, known: usize) {
+        let objects = self.of_node(node);
+        let mut index = objects.start;
+        while index < objects.end {
+            let batch = self.extents.rows[index].batch;
+            let Batch { primitive, reach, .. } = &batches[batch as usize];
+            let (geometry, mut values) = (&primitive.geometry, scene.node(node).instance_values.iter().cycle());
+            let posed = scene.posed_bounds(node, geometry);
+            let first_joint = scene.skin_of(node, geometry).and_then(|skin| scene.joint_matrices(skin).next());
+            for placement in scene.placements(node, geometry) {
+                let handedness = first_joint.unwrap_or(placement).matrix3.determinant();
+                let bounds = posed.transformed(&placement);
+                let placement = if first_joint.is_some() { skinned_space(scene, node) } else { placement };
+                let bounds = Some(reach.grow(bounds, &placement)).filter(|bounds| bounds.radius().is_finite());
+                let axes = [placement.x_axis, placement.y_axis, placement.z_axis].map(|axis| axis.length_squared());
+                let signed_scale = Vec3::from(axes).max_element().sqrt().copysign(handedness);
+                let extent = Extent { batch, signed_scale, ..Extent::around(bounds.unwrap_or_default()) };
+                let before = std::mem::replace(&mut self.extents.rows[index], extent);
+                self.disturbed.extend((index < known).then(|| before.bounds().union(extent.bounds())));
+                self.unbounded.extend((*reach == Reach::Unknown).then(|| ObjectId::new(index)));
+                let instance = values.next().copied().unwrap_or_default();
+                self.records.rows[index] = Object { placement: rows(placement), instance };
+                index += 1;
+            }
+        }
+        match self.changed.last_mut() {
+            _ if objects.is_empty() => {}
+            Some(last) if objects.start <= last.end + MERGED_GAP => last.end = objects.end,
+            _ => self.changed.push(objects),
+        }
+    }
+
+    /// Leaves it empty.
     pub(super) fn destroy(&mut self, device: &mut Device) {
-        if let Some((buffer, _)) = self.buffer.take() {
-            device.destroy_buffer(buffer);
-        }
+        self.records.destroy(device);
+        self.extents.destroy(device);
+        self.previous.destroy(device);
+        *self = Self::default();
     }
 }
 

@@ -90,7 +90,7 @@ fn replaced_scenes_and_a_destroyed_renderer_leave_nothing_behind() {
         });
         assert_eq!(rounds[2], rounds[3]);
         studio.renderer.destroy(studio.device);
-        // The mesh, its three copies for morphing, the material and the objects. The rest are the device's own.
-        assert_eq!(counts(studio.device), (1, rounds[3].1 - 6));
+        // The mesh, its three copies for morphing, the material, the objects and their extents. The rest are the device's own.
+        assert_eq!(counts(studio.device), (1, rounds[3].1 - 7));
     });
 }

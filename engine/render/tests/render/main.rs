@@ -1,5 +1,6 @@
 //! Pictures drawn on a real driver, under validation, against values worked out from theory.
 
+mod culling;
 mod edits;
 mod effects;
 mod environment;

@@ -86,10 +86,11 @@ fn an_effect_samples_its_children_anywhere_in_one_pass() {
         studio.card(Material::unlit(Vec3::ONE), [0.5, 0.5, 0.0], [1.0, 1.0]);
         studio.settings.effects =
             vec![CustomShader::text(folder.path().join("parent.post"), parent).with("ramp.gain", 0.5)];
+        studio.renderer.keep_targets(true);
         let picture = studio.picture();
         picture.check(0.002, |place| Some((1.0 - place.x) / 4.0));
         assert_eq!([0.5, -0.5].map(|at| picture.at(at, at).y.round()), [0.0, 1.0]);
-        assert!(studio.renderer.targets().all(|(name, _)| name != "more effects"));
+        assert_eq!(studio.renderer.targets().filter(|(name, _)| *name == "effect").count(), 1);
     });
 }
 
@@ -97,8 +98,9 @@ fn an_effect_samples_its_children_anywhere_in_one_pass() {
 fn every_target_of_a_frame_can_be_shown() {
     studio(|mut studio| {
         studio.wall(Material::unlit(Vec3::splat(2.0)));
-        studio.card(Material::unlit(Vec3::ZERO), [0.5, 0.0, 1.0], [1.0, 1.0]);
+        studio.card(crate::studio::matt(0.0), [0.5, 0.0, 1.0], [1.0, 1.0]);
         studio.add_sun(Vec3::Z);
+        studio.renderer.keep_targets(true);
         studio.settings = studio.settings.clone().msaa(4).bloom(true);
         studio.picture();
         let names: Vec<_> = studio.renderer.targets().map(|(name, _)| name).collect();

@@ -142,6 +142,7 @@ fn holes_show_in_the_picture_the_depth_pass_and_the_shadow() {
             lit_wall(&mut studio);
             studio.card(custom(text), [-0.5, 0.0, 1.0], [1.0, 1.0]);
             studio.settings.ambient_occlusion = true;
+            studio.renderer.keep_targets(true);
             let picture = studio.picture();
             assert_eq!(
                 [-0.75, -0.25, 0.25, 0.75].map(|x| picture.at(x, 0.0).x.round()),

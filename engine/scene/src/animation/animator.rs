@@ -3,9 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Vec3, Vec4};
+use rayon::prelude::*;
 
 use super::{Channel, Property, rotation};
 use crate::{AnimationId, Node, NodeId, Scene};
+
+/// A thread is worth waking for this many properties.
+const PER_THREAD: usize = 1024;
 
 /// Plays a scene's animations. Use it with the scene that it was made for.
 ///
@@ -21,9 +25,10 @@ pub struct Animator {
     pub looping: bool,
     tracks: Vec<Track>,
     durations: Vec<f32>,
-    /// Each property that a clip has driven, in the order of the nodes.
-    targets: BTreeMap<(NodeId, Property), Target>,
-    sample: Vec<f32>,
+    /// Each property that a clip drives, in the order of the nodes.
+    targets: Vec<Target>,
+    /// The clip of each track when `targets` was made.
+    bound: Vec<AnimationId>,
     changed: Vec<NodeId>,
 }
 
@@ -38,10 +43,14 @@ struct Track {
 
 #[derive(Clone, Debug)]
 struct Target {
+    node: NodeId,
+    property: Property,
+    /// The tracks that drive it, each with the number of the channel in its clip.
+    sources: Vec<(usize, usize)>,
     /// The value before any clip drove it, which makes up for weights that add up to less than one.
     rest: Vec<f32>,
     sum: Vec<f32>,
-    weight: f32,
+    sample: Vec<f32>,
 }
 
 impl Animator {
@@ -51,8 +60,8 @@ impl Animator {
             looping: true,
             tracks: Vec::new(),
             durations: scene.animations().map(|(_, clip)| clip.duration()).collect(),
-            targets: BTreeMap::new(),
-            sample: Vec::new(),
+            targets: Vec::new(),
+            bound: Vec::new(),
             changed: Vec::new(),
         }
     }
@@ -124,23 +133,37 @@ impl Animator {
 
     /// Poses the scene. Nodes whose values stay the same do not count as moved.
     pub fn apply(&mut self, scene: &mut Scene) {
-        for track in &self.tracks {
-            for channel in scene.animation(track.clip).channels() {
-                let target = self.targets.entry((channel.node, channel.property));
-                let target = target.or_insert_with(|| Target::new(scene.node(channel.node), channel));
-                channel.sample(track.time, &mut self.sample);
-                add(&mut target.sum, &self.sample, track.weight, channel.property);
-                target.weight += track.weight;
-            }
+        if !self.tracks.iter().map(|track| track.clip).eq(self.bound.iter().copied()) {
+            self.bind(scene);
         }
-        for (&(id, property), target) in &mut self.targets {
-            if target.finish(property, scene.pose_mut(id)) {
-                self.changed.push(id);
+        let blend = |target: &mut Target| target.blend(scene, &self.tracks);
+        if self.targets.len() >= 2 * PER_THREAD {
+            self.targets.par_iter_mut().with_min_len(PER_THREAD).for_each(blend);
+        } else {
+            self.targets.iter_mut().for_each(blend);
+        }
+        for target in &self.targets {
+            if target.write(scene.pose_mut(target.node)) {
+                self.changed.push(target.node);
             }
         }
         scene.update_world(self.changed.drain(..));
         // Once back at rest, a property is the game's to set again.
-        self.targets.retain(|_, target| std::mem::take(&mut target.weight) > 0.0);
+        self.targets.retain(|target| !target.sources.is_empty());
+    }
+
+    /// Finds what the tracks drive. What they no longer do stays, with no sources, to be put back at rest.
+    fn bind(&mut self, scene: &Scene) {
+        let forget = |target: Target| ((target.node, target.property), Target { sources: Vec::new(), ..target });
+        let mut targets: BTreeMap<_, _> = self.targets.drain(..).map(forget).collect();
+        for (index, track) in self.tracks.iter().enumerate() {
+            for (number, channel) in scene.animation(track.clip).channels().iter().enumerate() {
+                let target = targets.entry((channel.node, channel.property));
+                target.or_insert_with(|| Target::new(scene.node(channel.node), channel)).sources.push((index, number));
+            }
+        }
+        self.targets.extend(targets.into_values());
+        self.bound = self.tracks.iter().map(|track| track.clip).collect();
     }
 }
 
@@ -168,13 +191,26 @@ impl Target {
             Property::MorphWeights => node.morph_weights.clone(),
         };
         rest.resize(channel.width.max(rest.len()), 0.0);
-        Self { sum: vec![0.0; rest.len()], rest, weight: 0.0 }
+        let (sum, sample) = (vec![0.0; rest.len()], Vec::with_capacity(channel.width));
+        Self { node: channel.node, property: channel.property, sources: Vec::new(), rest, sum, sample }
+    }
+
+    fn blend(&mut self, scene: &Scene, tracks: &[Track]) {
+        self.sum.fill(0.0);
+        let mut total = 0.0;
+        for &(track, channel) in &self.sources {
+            let Track { clip, time, weight, .. } = tracks[track];
+            scene.animation(clip).channels()[channel].sample(time, &mut self.sample);
+            add(&mut self.sum, &self.sample, weight, self.property);
+            total += weight;
+        }
+        add(&mut self.sum, &self.rest, (1.0 - total).max(0.0), self.property);
+        self.sum.iter_mut().for_each(|sum| *sum /= total.max(1.0));
     }
 
     /// Writes the blend to the node, and says whether that changed it.
-    fn finish(&mut self, property: Property, node: &mut Node) -> bool {
-        add(&mut self.sum, &self.rest, (1.0 - self.weight).max(0.0), property);
-        self.sum.iter_mut().for_each(|sum| *sum /= self.weight.max(1.0));
+    fn write(&self, node: &mut Node) -> bool {
+        let property = self.property;
         let before = node.transform;
         let morphed = property == Property::MorphWeights && node.morph_weights != self.sum;
         match property {
@@ -183,7 +219,6 @@ impl Target {
             Property::Scale => node.transform.scale = Vec3::from_slice(&self.sum),
             Property::MorphWeights => node.morph_weights.clone_from(&self.sum),
         }
-        self.sum.fill(0.0);
         morphed || node.transform != before
     }
 }

@@ -60,7 +60,7 @@ impl Geometry {
     }
 
     /// Replaces the vertices by copies of those in `sources`.
-    fn gather(&mut self, sources: &[u32]) {
+    pub(super) fn gather(&mut self, sources: &[u32]) {
         fn gather<T: Copy>(list: &mut Vec<T>, vertices: usize, sources: &[u32]) {
             let each = list.len() / vertices.max(1);
             *list = sources.iter().flat_map(|&source| &list[source as usize * each..][..each]).copied().collect();

@@ -1,5 +1,6 @@
 //! Shapes: vertices and the indices that join them.
 
+mod detail;
 mod generate;
 mod shapes;
 
@@ -7,6 +8,7 @@ use std::fmt;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
+pub use self::detail::Level;
 use crate::Bounds;
 
 /// A shape, checked and unchanging: every index is in range, and every attribute is absent or has a value per vertex.
@@ -21,6 +23,7 @@ pub struct Geometry {
     colors: Vec<Vec4>,
     influences: Vec<Influence>,
     morph_targets: Vec<MorphTarget>,
+    levels: Vec<Level>,
     bounds: Bounds,
     /// Around the vertices that each joint moves.
     joint_bounds: Vec<Bounds>,

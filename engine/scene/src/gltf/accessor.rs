@@ -89,14 +89,13 @@ impl<'a> Data<'a> {
             let place = Place::Root("bufferViews");
             let place = place.index(index);
             let bytes = match &view.extensions.meshopt {
-                #[cfg(feature = "meshopt")]
                 Some(packed) => {
                     let place = place.key("extensions.EXT_meshopt_compression");
                     let bytes = slice(buffers, packed.buffer, packed.byte_offset, packed.byte_length, place)?;
                     data.reserve(packed.count, packed.byte_stride, place)?;
                     Cow::Owned(super::meshopt::decode(packed, bytes).or_else(|cause| place.fault(cause))?)
                 }
-                _ => Cow::Borrowed(slice(buffers, view.buffer, view.byte_offset, view.byte_length, place)?),
+                None => Cow::Borrowed(slice(buffers, view.buffer, view.byte_offset, view.byte_length, place)?),
             };
             data.views.push(bytes);
         }

@@ -68,7 +68,7 @@ pub(super) fn read_buffers<'a>(
         let place = Place::Root("buffers");
         let place = place.index(index);
         let bytes = match (&buffer.uri, binary) {
-            _ if buffer.extensions.meshopt.fallback && cfg!(feature = "meshopt") => return Ok(Cow::default()),
+            _ if buffer.extensions.meshopt.fallback => return Ok(Cow::default()),
             (Some(uri), _) => Cow::Owned(files.read(uri).or_else(|cause| place.key("uri").fault(cause))?),
             (None, Some(binary)) if index == 0 => Cow::Borrowed(binary),
             (None, _) => return Ok(Cow::default()),

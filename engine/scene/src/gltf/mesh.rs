@@ -28,7 +28,15 @@ impl Import<'_> {
             for (index, primitive) in mesh.primitives.iter().enumerate() {
                 let schema::Primitive { attributes, indices, mode, targets, extensions, .. } = primitive;
                 let packed = extensions.draco.as_ref().map(|draco| (draco.buffer_view, &draco.attributes));
-                let key = (attributes, indices, mode, targets, packed, self.tangent_uv_set(primitive));
+                let key = (
+                    attributes,
+                    indices,
+                    mode,
+                    targets,
+                    packed,
+                    self.tangent_uv_set(primitive),
+                    self.is_blended(primitive),
+                );
                 let slot = *known.entry(key).or_insert(distinct.len());
                 match slot == distinct.len() {
                     true => distinct.push((mesh_index, index, primitive)),
@@ -47,11 +55,19 @@ impl Import<'_> {
         Ok(uses.into_iter().map(|slot| decoded[slot].clone()).collect())
     }
 
+    /// The primitive's material, and those of its variants.
+    fn materials_of(&self, primitive: &schema::Primitive) -> impl Iterator<Item = &schema::Material> {
+        let variants = primitive.extensions.variants.mappings.iter().map(|mapping| mapping.material);
+        [primitive.material].into_iter().chain(variants).flatten().filter_map(|index| self.root.materials.get(index))
+    }
+
+    fn is_blended(&self, primitive: &schema::Primitive) -> bool {
+        self.materials_of(primitive).any(|material| material.alpha_mode.as_deref() == Some("BLEND"))
+    }
+
     /// The texture coordinates from which tangents must be made, if any of the primitive's materials needs them.
     fn tangent_uv_set(&self, primitive: &schema::Primitive) -> Option<usize> {
-        let variants = primitive.extensions.variants.mappings.iter().map(|mapping| mapping.material);
-        let indices = [primitive.material].into_iter().chain(variants).flatten();
-        indices.filter_map(|index| self.root.materials.get(index)).find_map(|material| {
+        self.materials_of(primitive).find_map(|material| {
             let schema::MaterialExtensions { clearcoat, anisotropy, .. } = &material.extensions;
             let maps = [&material.normal_texture, &clearcoat.clearcoat_normal_texture, &anisotropy.anisotropy_texture];
             let mapped = maps.into_iter().flatten().next().map(|info| info.uv_set());
@@ -103,7 +119,8 @@ impl Import<'_> {
         if let Some(set) = self.tangent_uv_set(primitive) {
             builder = builder.generate_tangents(set);
         }
-        builder.build().map(|geometry| Some(Arc::new(geometry))).or_else(|error| place.fault(error))
+        let geometry = builder.build().or_else(|error| place.fault(error))?;
+        Ok(Some(Arc::new(if self.is_blended(primitive) { geometry } else { geometry.in_cache_order().with_levels() })))
     }
 
     fn morph_target(&self, target: &schema::Attributes, place: Place) -> Result<MorphTarget> {

@@ -10,7 +10,6 @@ mod container;
 mod draco;
 mod material;
 mod mesh;
-#[cfg(feature = "meshopt")]
 mod meshopt;
 mod nodes;
 mod schema;
@@ -18,7 +17,7 @@ mod schema;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use self::accessor::Data;
 use self::container::Files;
@@ -28,7 +27,7 @@ use crate::{LoadError, Scene};
 /// The extensions that a file may require, and whether this build has each.
 const EXTENSIONS: [(&str, bool); 22] = [
     ("EXT_mesh_gpu_instancing", true),
-    ("EXT_meshopt_compression", cfg!(feature = "meshopt")),
+    ("EXT_meshopt_compression", true),
     ("EXT_texture_webp", cfg!(feature = "webp")),
     ("KHR_draco_mesh_compression", cfg!(feature = "draco")),
     ("KHR_lights_punctual", true),
@@ -46,7 +45,7 @@ const EXTENSIONS: [(&str, bool); 22] = [
     ("KHR_materials_variants", true),
     ("KHR_materials_volume", true),
     ("KHR_mesh_quantization", true),
-    ("KHR_meshopt_compression", cfg!(feature = "meshopt")),
+    ("KHR_meshopt_compression", true),
     ("KHR_texture_basisu", cfg!(feature = "ktx2")),
     ("KHR_texture_transform", true),
 ];
@@ -138,7 +137,7 @@ impl Loader {
         self.progress
             .start(1 + root.images.len() + root.meshes.iter().map(|mesh| mesh.primitives.len()).sum::<usize>());
 
-        let (materials, geometries) = rayon::join(|| import.materials(), || import.geometries());
+        let (materials, geometries) = on_loading_threads(|| rayon::join(|| import.materials(), || import.geometries()));
         let mut scene = Scene::new();
         let meshes = import.add_meshes(&mut scene, materials?, geometries?)?;
         let nodes = import.add_nodes(&mut scene, &meshes)?;
@@ -149,6 +148,16 @@ impl Loader {
         let mut warnings: Vec<_> = warnings.into_iter().map(|fault| fault.in_file(path)).collect();
         warnings.sort_by(|a, b| a.place().cmp(b.place()));
         Ok(Model { scene, warnings, files: import.files.into_named() })
+    }
+}
+
+/// Frames use rayon's global pool, and must not queue there behind a picture that is being decoded.
+fn on_loading_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: OnceLock<Option<rayon::ThreadPool>> = OnceLock::new();
+    let start = || rayon::ThreadPoolBuilder::new().thread_name(|_| "vulkiln load".to_owned()).build().ok();
+    match POOL.get_or_init(start) {
+        Some(pool) => pool.install(work),
+        None => work(),
     }
 }
 

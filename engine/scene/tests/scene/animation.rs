@@ -82,3 +82,35 @@ fn bounds_follow_a_fifth_joint_and_morph_weights() {
     file.json["skins"] = json!([{"joints": [1]}]);
     assert_eq!(file.load().unwrap_err().place(), "nodes[0].skin");
 }
+
+#[test]
+fn a_crowd_large_enough_for_several_threads_is_posed_like_one_node() {
+    let mut scene = Scene::new();
+    let nodes: Vec<_> = (0..5000).map(|_| scene.add_node(Node::default())).collect();
+    let walk = |node: &NodeId| {
+        let values = vec![0.0, 0.0, 0.0, 4.0 * node.index() as f32, 0.0, 0.0];
+        Channel::new(*node, Property::Translation, Interpolation::Linear, vec![0.0, 1.0], values).unwrap()
+    };
+    scene.add_animation(Animation::new("", nodes.iter().map(walk).collect()));
+    let mut animator = Animator::playing_defaults(&scene);
+    animator.seek(0.25);
+    animator.apply(&mut scene);
+    assert!(nodes.iter().all(|&node| scene.world_transform(node).translation.x == node.index() as f32));
+}
+
+#[test]
+fn what_was_posed_since_a_revision_is_listed_once_with_its_children() {
+    let mut scene = Scene::new();
+    let [a, b, c] = [(); 3].map(|()| scene.add_node(Node::default()));
+    let child = scene.add_node(Node::default().with(|node| node.parent = Some(b)));
+    let revisions = [a, b, c, a, a, c].map(|node| {
+        let before = scene.revisions().pose;
+        scene.set_transform(node, Transform::IDENTITY);
+        before
+    });
+    let since = |revision| scene.posed_since(revision).collect::<Vec<_>>();
+    assert_eq!(since(revisions[0]), [c, a, child, b]);
+    assert_eq!(since(revisions[2]), [c, a]);
+    assert_eq!(since(scene.revisions().pose), []);
+    assert_ne!(scene.clone().revisions().lineage, scene.revisions().lineage);
+}

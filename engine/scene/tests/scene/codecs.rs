@@ -1,6 +1,5 @@
 //! Compressed geometry and pictures.
 
-#[cfg(feature = "meshopt")]
 #[test]
 fn meshopt_views_are_decoded() {
     use serde_json::json;
@@ -20,7 +19,6 @@ fn meshopt_views_are_decoded() {
     assert!(file.load().unwrap_err().cause().starts_with("the compressed data is damaged"));
 }
 
-#[cfg(feature = "meshopt")]
 #[test]
 fn meshopt_colours_are_decoded_under_the_ratified_name() {
     use serde_json::json;

@@ -3,6 +3,7 @@
 mod animation;
 mod bad_input;
 mod codecs;
+mod detail;
 mod file;
 mod loading;
 mod model;

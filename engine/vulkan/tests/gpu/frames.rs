@@ -241,3 +241,33 @@ fn a_fallback_serves_every_pipeline_and_is_read_back_each_frame_with_no_new_obje
         assert!(unbound.unwrap_err().to_string().contains("nothing has that name"));
     });
 }
+
+#[test]
+fn a_frame_long_enough_for_several_threads_keeps_its_order_and_its_timings() {
+    gpu_test(Needs::new().features(Features::TIMESTAMPS), |device| {
+        let state = GraphicsState::new().color(Format::R32Float, Blend::REPLACE);
+        let declarations =
+            "layout(binding = 0) uniform sampler2D before; layout(push_constant) uniform Digit { float digit; };";
+        let append = cover(device, declarations, "texelFetch(before, ivec2(0), 0) * 10.0 + digit", &state);
+        let (mut pair, nearest) = (
+            [(); 2].map(|()| target(device, Format::R32Float, 1, 1)),
+            device.sampler(&SamplerDescription::NEAREST).unwrap(),
+        );
+        device.set_timing(true);
+        device.clear_texture(pair[0], [0.0; 4]).unwrap();
+        for digit in 1..=6 {
+            let recorded =
+                device.render_pass(&RenderTargets::new("append").color(ColorTarget::overwrite(pair[1])), |pass| {
+                    pass.set_pipeline(&append);
+                    pass.set("before", pair[0].sampled(nearest));
+                    (0..=4000).rev().for_each(|left| pass.push_constants(&((digit + left) as f32)));
+                    pass.draw(0..3, 0..1);
+                });
+            recorded.unwrap();
+            pair.swap(0, 1);
+        }
+        assert_eq!(read_floats(device, pair[0]), [123_456.0]);
+        device.finish().unwrap();
+        assert_eq!(device.timings().len(), 6);
+    });
+}

@@ -2,17 +2,18 @@
 
 mod cascades;
 mod local;
+mod maps;
 
 use glam::{Mat4, Vec3, Vec4};
-use vulkiln_device::{
-    Compare, DepthTarget, Filter, RenderTargets, Result, SamplerDescription, Texture, Wrap, shader_struct,
-};
-use vulkiln_scene::Camera;
+use vulkiln_device::{Compare, Filter, Result, SamplerDescription, Wrap, shader_struct};
+use vulkiln_scene::Bounds;
 
+pub(crate) use self::maps::Map;
+use self::maps::Maps;
 use super::lights::{Lights, Sun};
 use crate::Settings;
-use crate::context::{Context, DEPTH, Named, Target};
-use crate::draws::Draws;
+use crate::context::{Context, Named};
+use crate::draws::MeshPipelines;
 use crate::resident::Resident;
 use crate::style::MeshPass;
 use crate::variants::Variants;
@@ -52,18 +53,10 @@ impl ShadowsBlock {
 
 #[derive(Default)]
 pub(crate) struct Shadows {
-    draws: Draws,
+    meshes: MeshPipelines,
+    block: ShadowsBlock,
     sun: Maps,
     local: Maps,
-}
-
-/// The layers of one array texture.
-#[derive(Default)]
-struct Maps {
-    wanted: Vec<Camera>,
-    /// The texture and the scene's generation that `drawn` is about.
-    state: Option<(Texture, u64)>,
-    drawn: Vec<Option<Camera>>,
 }
 
 /// What casts the shadows, and who sees them.
@@ -72,18 +65,26 @@ pub(crate) struct Casters<'a> {
     pub sun: &'a Sun,
     pub view: &'a View,
     pub settings: &'a Settings,
+    /// Whether any material in the scene looks at shadows.
+    pub is_read: bool,
 }
 
 impl Shadows {
-    /// Also tells each light where its maps are.
-    pub fn run(
+    /// Forgets the maps that hold any of these boxes.
+    pub fn disturb(&mut self, boxes: &[Bounds]) {
+        self.sun.disturb(boxes);
+        self.local.disturb(boxes);
+    }
+
+    /// Decides on this frame's maps, and tells each light where its own are.
+    pub fn plan(
         &mut self,
         context: &mut Context,
         variants: &mut Variants,
         casters: &Casters,
         lights: &mut Lights,
-    ) -> Result<[Named; 3]> {
-        let &Casters { scene, sun, view, settings } = casters;
+    ) -> Result<()> {
+        let &Casters { scene, sun, view, settings, is_read } = casters;
         let size = settings.shadow_size.clamp(128, context.device.capabilities().limits.texture_size);
         let bounds = scene.objects.all_bounds();
         let mut block = ShadowsBlock { cascade_ends: Vec3::MAX, ..Default::default() };
@@ -91,7 +92,7 @@ impl Shadows {
         let mut reach: f32 = 1e-20;
         self.sun.wanted.clear();
         self.local.wanted.clear();
-        if settings.shadows && bounds.radius().is_normal() {
+        if settings.shadows && is_read && bounds.radius().is_normal() {
             if sun.shadows && sun.shines() {
                 for (index, cascade) in cascades::fit(view, sun.direction, bounds, settings, size).enumerate() {
                     match index.checked_sub(1) {
@@ -107,61 +108,35 @@ impl Shadows {
             }
         }
         if self.sun.wanted.len() + self.local.wanted.len() > 0
-            && self.draws.set_pass(context, variants, scene, MeshPass::Shadow)
+            && self.meshes.fetch(context, variants, scene, MeshPass::Shadow)
         {
-            (self.sun.state, self.local.state) = (None, None);
+            self.sun.forget();
+            self.local.forget();
         }
-        let sun_maps = Target::new("sun shadows", DEPTH, [size; 2]);
         let mut matrices = [Mat4::IDENTITY; MAX_CASCADES];
-        let sun_maps = self.sun.draw(context, &mut self.draws, casters, sun_maps, &mut matrices)?;
+        self.sun.plan(context, casters, "sun shadows", size, &mut matrices)?;
         block.inverse_reach = reach.recip();
         block.place_cascades(matrices, view.camera.position);
-        let local_maps = Target::new("local shadows", DEPTH, [size / 2; 2]);
-        let local_maps = self.local.draw(context, &mut self.draws, casters, local_maps, &mut block.local_matrices)?;
+        self.local.plan(context, casters, "local shadows", size / 2, &mut block.local_matrices)?;
+        self.block = block;
+        Ok(())
+    }
 
+    /// Each must be [gathered](Map::gather) between planning and drawing.
+    pub fn maps(&mut self) -> [&mut [Map]; 2] {
+        [self.sun.planned(), self.local.planned()]
+    }
+
+    pub fn draw(&mut self, context: &mut Context, scene: &Resident) -> Result<[Named; 3]> {
+        let sun_maps = self.sun.draw(context, scene, &self.meshes)?;
+        let local_maps = self.local.draw(context, scene, &self.meshes)?;
         // Comparisons can be blended even where the format itself cannot be filtered.
         let sampler = SamplerDescription::LINEAR.filters(Filter::Linear, Filter::Linear, None).wrap(Wrap::Clamp);
         let sampler = context.device.sampler(&sampler.compare(Compare::GreaterOrEqual))?;
         Ok([
-            ("shadows", context.device.transient(&block)?.into()),
+            ("shadows", context.device.transient(&self.block)?.into()),
             ("sun_shadow_maps", sun_maps.sampled(sampler)),
             ("local_shadow_maps", local_maps.sampled(sampler)),
         ])
-    }
-}
-
-impl Maps {
-    fn draw(
-        &mut self,
-        context: &mut Context,
-        draws: &mut Draws,
-        &Casters { scene, settings, .. }: &Casters,
-        mut target: Target,
-        matrices: &mut [Mat4],
-    ) -> Result<Texture> {
-        // Layers are only ever added while there are any, so that a moving camera does not make textures.
-        let layers = if self.wanted.is_empty() { 0 } else { self.wanted.len().max(self.drawn.len()) };
-        target.layers = layers.max(1) as u32;
-        if layers == 0 {
-            target.size = [1, 1];
-        }
-        let texture = context.target(target)?;
-        if self.state.replace((texture, scene.generation)) != self.state {
-            self.drawn.clear();
-        }
-        self.drawn.resize(layers, None);
-        let to_texture = Mat4::from_translation(Vec3::new(0.5, 0.5, 0.0)) * Mat4::from_scale(Vec3::new(0.5, 0.5, 1.0));
-        for (layer, (&camera, matrix)) in self.wanted.iter().zip(matrices).enumerate() {
-            let view = View::new(camera, target.size).at(settings.time, settings.time);
-            *matrix = to_texture * view.block.clip_from_world;
-            if self.drawn[layer] != Some(camera) {
-                draws.gather(scene, &view);
-                let targets =
-                    RenderTargets::new(target.name).depth(DepthTarget::clear(texture.layer(layer as u32), 0.0));
-                context.device.render_pass(&targets, |pass| draws.record_all(pass, context.pipelines, scene, &view))?;
-                self.drawn[layer] = Some(camera);
-            }
-        }
-        Ok(texture)
     }
 }
