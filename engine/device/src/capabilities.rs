@@ -135,7 +135,7 @@ impl fmt::Display for GpuKind {
 
 bitflags::bitflags! {
     /// Optional features. All that a GPU has are turned on.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Features: u32 {
         /// Geometry shaders, and topologies with adjacency.
         const GEOMETRY = 1;

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use ash::{ext, khr, vk};
 use vulkiln_device::driver::ObjectKind;
-use vulkiln_device::{Capabilities, Error, Linking, ObjectCounts, Result};
+use vulkiln_device::{Capabilities, Error, Features, Linking, ObjectCounts, Result};
 
 use crate::convert::Check;
 use crate::features::FeatureSet;
@@ -54,16 +54,19 @@ impl Context {
         candidate: &Candidate,
         surface: Option<&WindowSurface>,
         linking: Option<Linking>,
+        hidden: Features,
     ) -> Result<Arc<Self>> {
         let physical = candidate.raw;
         let presents = |family| surface.is_none_or(|surface| surface.is_supported(physical, family));
         let places = choose_queues(&candidate.families, surface.is_some(), presents)
             .ok_or_else(|| Error::Unavailable("it cannot show frames in this window".into()))?;
-        let selection = FeatureSet::query(instance, physical).select();
+        let mut selection = FeatureSet::query(instance, physical).select();
+        selection.features.retain(|&feature| !hidden.contains(feature));
         let device = create_device(instance, physical, selection.enabled, places, surface.is_some())?;
         let family = places[0].0 as usize;
-        let (capabilities, timestamp_period) =
+        let (mut capabilities, timestamp_period) =
             crate::capabilities::query(instance, candidate, &selection, family, linking);
+        capabilities.features -= hidden;
         Ok(Arc::new(Self {
             capabilities,
             physical,

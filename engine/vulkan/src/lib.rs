@@ -31,7 +31,7 @@ use std::sync::Arc;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use vulkiln_device::driver::{Driver, Surface};
 use vulkiln_device::testing::Faults;
-use vulkiln_device::{Device, Error, GpuInfo, Linking, Result, Swapchain, SwapchainOptions};
+use vulkiln_device::{Device, Error, Features, GpuInfo, Linking, Result, Swapchain, SwapchainOptions};
 
 use crate::context::Context;
 use crate::driver::VulkanDriver;
@@ -45,6 +45,7 @@ pub struct Options {
     gpu: Option<String>,
     validation: Option<bool>,
     linking: Option<Linking>,
+    hidden: Features,
     faults: Option<Faults>,
 }
 
@@ -73,6 +74,12 @@ impl Options {
     /// Overrides how graphics pipelines are made, where the GPU has pipeline libraries.
     pub fn linking(mut self, linking: Linking) -> Self {
         self.linking = Some(linking);
+        self
+    }
+
+    /// Acts as if the GPU lacked these features, to try a program on a lesser one.
+    pub fn without(mut self, features: Features) -> Self {
+        self.hidden |= features;
         self
     }
 
@@ -136,7 +143,7 @@ pub fn open(options: &Options) -> Result<Device> {
     let linking = options.wanted_linking()?;
     let instance = Instance::new(options.wanted_validation(), None)?;
     gpu::first_working(&gpu::ranked(&instance)?, options.wanted_gpu().as_deref(), |candidate| {
-        options.device(&Context::new(&instance, candidate, None, linking)?)
+        options.device(&Context::new(&instance, candidate, None, linking, options.hidden)?)
     })
 }
 
@@ -153,7 +160,7 @@ pub fn open_window(
     let instance = Instance::new(options.wanted_validation(), Some(surface::handles(&*window)?.0))?;
     gpu::first_working(&gpu::ranked(&instance)?, options.wanted_gpu().as_deref(), |candidate| {
         let surface = WindowSurface::new(instance.clone(), window.clone())?;
-        let context = Context::new(&instance, candidate, Some(&surface), linking)?;
+        let context = Context::new(&instance, candidate, Some(&surface), linking, options.hidden)?;
         let device = options.device(&context)?;
         let surface: Box<dyn Surface> = Box::new(VulkanSurface::new(context, surface)?);
         let surface = options.faults.iter().fold(surface, |surface, faults| faults.surface(surface));
