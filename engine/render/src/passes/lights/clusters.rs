@@ -1,8 +1,8 @@
 //! Sorting lights into a grid that fills the view, so that a pixel visits only those near it.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
-use glam::{UVec2, UVec3, Vec2, Vec3};
+use glam::{UVec3, Vec3};
 use vulkiln_scene::Bounds;
 
 use crate::view::View;
@@ -10,7 +10,7 @@ use crate::view::View;
 const SLICES: u32 = 24;
 const ROWS: u32 = 18;
 const MOST_COLUMNS: u32 = 64;
-/// How many times deeper the last slice is than the first.
+/// The most by which the last slice is deeper than the first.
 const GROWTH: f32 = 32.0;
 
 #[derive(Clone, Copy)]
@@ -31,16 +31,20 @@ pub(super) struct Clusters {
 }
 
 impl Clusters {
-    pub fn build(&mut self, view: &View, bounds: Bounds, lights: impl ExactSizeIterator<Item = Sphere>) {
-        let depths = bounds.corners().map(|corner| view.depth_of(corner));
-        let near = depths.into_iter().fold(f32::MAX, f32::min).max(view.camera.projection.depth_range().0);
-        let far = depths.into_iter().fold(near, f32::max);
+    pub fn build(&mut self, view: &View, bounds: Bounds, lights: impl ExactSizeIterator<Item = Sphere> + Clone) {
+        // The slices are spent on the depths that have both things and lights.
+        let things = span(bounds.corners().map(|corner| view.depth_of(corner)));
+        let ends = |Sphere { center, radius }| [-radius, radius].map(|offset| view.depth_of(center) + offset);
+        let lit = span(lights.clone().flat_map(ends));
+        let near = things.0.max(lit.0).max(view.camera.projection.depth_range().0);
+        let far = things.1.min(lit.1).max(near);
         let columns = (ROWS * view.size[0] / view.size[1]).clamp(1, MOST_COLUMNS);
         self.counts = if lights.len() == 0 { UVec3::ONE } else { UVec3::new(columns, ROWS, SLICES) };
         // Slices deepen with the distance from a point before the nearest thing, so any range of depths suits.
-        let lead = ((far - near) / (GROWTH - 1.0)).max(near.abs() * 1e-3).max(1e-9);
-        let per_doubling = self.counts.z as f32 / GROWTH.log2();
-        self.slicing = Vec3::new(near - lead, per_doubling, -lead.log2() * per_doubling);
+        let lead = ((far - near) / (GROWTH - 1.0)).max(near.abs()).max(1e-9);
+        // The first and last slices stay empty, for the pixels before and behind all lights.
+        let per_doubling = (SLICES as f32 - 2.1) / (1.0 + (far - near) / lead).max(1.1).log2();
+        self.slicing = Vec3::new(near - lead, per_doubling, 1.05 - lead.log2() * per_doubling);
 
         self.pairs.clear();
         if !bounds.is_empty() {
@@ -62,19 +66,15 @@ impl Clusters {
         let tiles = self.counts.truncate();
         for slice in self.slice_at(first)..=self.slice_at(last) {
             let (near, far) = (self.depth_at(slice).max(first), self.depth_at(slice + 1).min(last));
-            // The widest circle that the sphere has within the slice, as seen at either end of it.
-            let reach = (radius * radius - (center.z.max(near).min(far) - center.z).powi(2)).max(0.0).sqrt();
             let extents = [near, far].map(|depth| view.half_extent(depth));
-            let (least, most) = (center.truncate() - reach, center.truncate() + reach);
-            let (least, most) =
-                ((least / extents[0]).min(least / extents[1]), (most / extents[0]).max(most / extents[1]));
-            if least.max_element() > 1.0 || most.min_element() < -1.0 {
-                continue;
-            }
-            let tile = |at: Vec2| ((at * 0.5 + 0.5) * tiles.as_vec2()).as_uvec2().min(tiles - UVec2::ONE);
-            for row in tile(least).y..=tile(most).y {
+            let (widths, heights) = (extents.map(|extent| extent.x), extents.map(|extent| extent.y));
+            let in_slice = widest_between(center.z, radius, (near, far));
+            for row in tiles_reached(center.y, in_slice, heights, tiles.y) {
+                let edges = [row, row + 1].map(|edge| edge as f32 / tiles.y as f32 * 2.0 - 1.0);
+                let sides = span(edges.into_iter().flat_map(|edge| heights.map(|height| edge * height)));
+                let columns = tiles_reached(center.x, widest_between(center.y, in_slice, sides), widths, tiles.x);
                 let start = (slice * tiles.y + row) * tiles.x;
-                self.pairs.extend((tile(least).x..=tile(most).x).map(|column| (start + column, light)));
+                self.pairs.extend(columns.map(|column| (start + column, light)));
             }
         }
     }
@@ -104,6 +104,24 @@ impl Clusters {
             self.words[place as usize] = light;
         }
     }
+}
+
+/// The least and the most.
+fn span(values: impl IntoIterator<Item = f32>) -> (f32, f32) {
+    values.into_iter().fold((f32::MAX, f32::MIN), |(least, most), value| (least.min(value), most.max(value)))
+}
+
+/// The radius of the widest cut through a sphere, or a circle, between two planes.
+fn widest_between(center: f32, radius: f32, (least, most): (f32, f32)) -> f32 {
+    (radius * radius - (center.max(least).min(most) - center).powi(2)).max(0.0).sqrt()
+}
+
+/// Along one axis. `half_extents` are those of the view at the two ends of a slice.
+fn tiles_reached(center: f32, radius: f32, half_extents: [f32; 2], tiles: u32) -> Range<u32> {
+    let (least, most) =
+        span(half_extents.into_iter().flat_map(|half| [center - radius, center + radius].map(|end| end / half)));
+    let place = |at: f32| (at * 0.5 + 0.5) * tiles as f32;
+    place(least) as u32..(place(most).ceil() as u32).min(tiles)
 }
 
 #[cfg(test)]
@@ -136,7 +154,7 @@ mod tests {
                 }
                 listed += list.len();
             }
-            assert!(needed > 200 && listed < needed * 5, "{listed} listed for {needed} needed");
+            assert!(needed > 200 && listed < needed * 4, "{listed} listed for {needed} needed");
         }
     }
 }
