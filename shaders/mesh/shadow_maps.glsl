@@ -9,14 +9,14 @@ layout(set = 0, binding = 6) uniform Shadows {
     // The sun's space has the axes of the first cascade's coordinates and depth, and the eye as its origin, so that
     // what is near is precise. The vertex stage works in it, which leaves little for each pixel to read.
     mat3 sun_from_world;
-    // A cascade's texture coordinates are those of the sun's space times Z, plus XY. All have the same depths.
+    // A cascade's texture coordinates and depth are those of the sun's space times W, plus XYZ.
     mat4 cascade_placements;
     // The view depth at which each cascade gives way to the next.
     vec3 cascade_ends;
     // One over the view depth at which the last one ends.
     float inverse_reach;
-    float eye_depth;
-    // The width of the first cascade's texels, in the world and as a difference in depth.
+    // The width of the first cascade's texels in the world.
     float first_texel;
-    float first_texel_depth;
+    // The width of any cascade's texels, as a difference in its depth.
+    float texel_depth;
 } shadows;

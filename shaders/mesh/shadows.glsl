@@ -47,12 +47,11 @@ int cascade_at(float depth) {
 float sun_shadow(float depth) {
     // Selecting by multiplication, as indexing by a value that differs between pixels is slow on some drivers.
     int cascade = cascade_at(depth);
-    vec3 placement = (shadows.cascade_placements * vec4(equal(ivec4(cascade), ivec4(0, 1, 2, 3)))).xyz;
-    float coarseness = 1.0 / placement.z;
-    vec3 center = sun_position + sun_normal * side_seen() * (coarseness + shadow_slack / shadows.first_texel);
-    center = vec3(center.xy * placement.z + placement.xy, center.z + shadows.eye_depth);
-    vec2 slope = depth_slope(dFdx(sun_position), dFdy(sun_position)) * coarseness;
-    float lit = filtered_shadow(sun_shadow_maps, cascade, center, slope, shadows.first_texel_depth * coarseness);
+    vec4 placement = shadows.cascade_placements * vec4(equal(ivec4(cascade), ivec4(0, 1, 2, 3)));
+    vec3 lifted = sun_position + sun_normal * side_seen() * (1.0 / placement.w + shadow_slack / shadows.first_texel);
+    vec2 slope = depth_slope(dFdx(sun_position), dFdy(sun_position));
+    vec3 center = lifted * placement.w + placement.xyz;
+    float lit = filtered_shadow(sun_shadow_maps, cascade, center, slope, shadows.texel_depth);
     return mix(lit, 1.0, saturate(10.0 * depth * shadows.inverse_reach - 9.0));
 }
 #endif

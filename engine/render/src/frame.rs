@@ -19,7 +19,7 @@ use crate::passes::occlusion;
 use crate::passes::shadows::{Casters, Map, Shadows};
 use crate::passes::temporal::Temporal;
 use crate::resident::Resident;
-use crate::style::{FrameFeatures, Look, MaterialFeatures, MeshPass};
+use crate::style::{FrameFeatures, Look, MaterialFeatures, MeshPass, ShadowDepth};
 use crate::variants::Variants;
 use crate::view::View;
 use crate::{AntiAliasing, DebugView, Settings};
@@ -200,12 +200,12 @@ impl Frame {
 }
 
 /// The forward pass, and the others that draw meshes or will when a light comes into view.
-fn mesh_passes(device: &Device, look: Look, settings: &Settings) -> [Option<MeshPass>; 4] {
+fn mesh_passes(device: &Device, look: Look, settings: &Settings) -> [Option<MeshPass>; 5] {
     let motion = settings.anti_aliasing == AntiAliasing::Temporal;
-    let shadows = look.features.intersects(FrameFeatures::SUN_SHADOWS | FrameFeatures::LOCAL_SHADOWS);
     [
         Some(MeshPass::Forward(look)),
-        shadows.then_some(MeshPass::Shadow),
+        look.features.contains(FrameFeatures::SUN_SHADOWS).then_some(MeshPass::Shadow(ShadowDepth::of_sun(device))),
+        look.features.contains(FrameFeatures::LOCAL_SHADOWS).then_some(MeshPass::Shadow(ShadowDepth::Float)),
         culls_on_gpu(device, look, settings).then_some(MeshPass::Occluders { samples: look.samples }),
         (motion || settings.ambient_occlusion).then_some(MeshPass::Depth { motion }),
     ]

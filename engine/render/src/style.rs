@@ -1,6 +1,8 @@
 //! Which shader variant draws what. A variant holds only the code for what its mesh, material and frame use.
 
-use vulkiln_device::{Blend, BlendFactor, Compare, Format, GraphicsState, Topology as DeviceTopology, VertexLayout};
+use vulkiln_device::{
+    Blend, BlendFactor, Compare, Device, Features, Format, GraphicsState, Topology as DeviceTopology, VertexLayout,
+};
 use vulkiln_live::{Program, ShaderSource};
 use vulkiln_scene::{AlphaMode, Geometry, Material, Shading, TextureSlot, Topology};
 use vulkiln_shader::program::Outline;
@@ -77,9 +79,27 @@ pub(crate) struct Look {
     pub debug_view: DebugView,
 }
 
+/// How a shadow map stores depth.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum ShadowDepth {
+    /// In 16 bits over a short range, with what is nearer to the light flattened onto its start.
+    Clamped,
+    Float,
+}
+
+impl ShadowDepth {
+    pub fn of_sun(device: &Device) -> Self {
+        if device.capabilities().features.contains(Features::DEPTH_CLAMP) { Self::Clamped } else { Self::Float }
+    }
+
+    pub fn format(self) -> Format {
+        if self == Self::Clamped { Format::Depth16Unorm } else { DEPTH }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum MeshPass {
-    Shadow,
+    Shadow(ShadowDepth),
     /// The depth of what is sure to hide things, in the forward pass's own buffer.
     Occluders {
         samples: u32,
@@ -165,14 +185,16 @@ impl Style {
         self.topology == Topology::Triangles && !self.features.intersects(F::HOLES | F::TRANSMISSION | F::CUSTOM_VERTEX)
     }
 
+    pub fn casts_shadows(&self) -> bool {
+        let lets_light_through = self.features.intersects(MaterialFeatures::TRANSMISSION | MaterialFeatures::NO_SHADOW);
+        self.topology == Topology::Triangles && !lets_light_through
+    }
+
     pub fn is_in(&self, pass: MeshPass) -> bool {
-        let solid = self.topology == Topology::Triangles;
         match pass {
-            MeshPass::Shadow => {
-                solid && !self.features.intersects(MaterialFeatures::TRANSMISSION | MaterialFeatures::NO_SHADOW)
-            }
+            MeshPass::Shadow(_) => self.casts_shadows(),
             MeshPass::Occluders { .. } => self.occludes(),
-            MeshPass::Depth { .. } => solid && self.is_opaque(),
+            MeshPass::Depth { .. } => self.topology == Topology::Triangles && self.is_opaque(),
             MeshPass::Forward(_) => true,
         }
     }
@@ -289,7 +311,10 @@ impl Style {
                 Topology::Points => DeviceTopology::Points,
             });
         match pass {
-            MeshPass::Shadow | MeshPass::Depth { motion: false } => state,
+            MeshPass::Shadow(depth) => {
+                state.depth(depth.format(), Compare::GreaterOrEqual, true).depth_clamp(depth == ShadowDepth::Clamped)
+            }
+            MeshPass::Depth { motion: false } => state,
             MeshPass::Occluders { samples } => state.samples(samples),
             MeshPass::Depth { motion: true } => {
                 let previous =

@@ -35,7 +35,11 @@ pub(crate) struct View {
 }
 
 /// The planes around a view, four at a time: their Xs, Ys, Zs and offsets. Where any is negative, nothing is seen.
-pub(crate) struct Frustum([[Vec4; 4]; 2]);
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Frustum {
+    groups: [[Vec4; 4]; 6],
+    count: usize,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Overlap {
@@ -47,8 +51,17 @@ pub(crate) enum Overlap {
 impl Frustum {
     fn new(clip_from_world: Mat4) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_world.row(row));
-        let planes = [Mat4::from_cols(w + x, w - x, w + y, w - y), Mat4::from_cols(z, w - z, Vec4::W, Vec4::W)];
-        Self(planes.map(|planes| [0, 1, 2, 3].map(|row| planes.row(row))))
+        Self::within([w + x, w - x, w + y, w - y, z, w - z])
+    }
+
+    /// At most 24 planes. With none, everything is inside.
+    pub fn within(planes: impl IntoIterator<Item = Vec4>) -> Self {
+        let mut frustum = Self::default();
+        for (index, plane) in planes.into_iter().enumerate() {
+            (0..4).for_each(|row| frustum.groups[index / 4][row][index % 4] = plane[row]);
+            frustum.count = index / 4 + 1;
+        }
+        frustum
     }
 
     /// A box near an edge of the frustum may be called partly inside although it is not.
@@ -56,7 +69,7 @@ impl Frustum {
     pub fn overlap(&self, bounds: Bounds) -> Overlap {
         let (center, half) = (bounds.center(), bounds.half_size());
         let mut overlap = Overlap::Whole;
-        for [x, y, z, offset] in self.0 {
+        for &[x, y, z, offset] in &self.groups[..self.count] {
             let distance = x * center.x + y * center.y + z * center.z + offset;
             let reach = x.abs() * half.x + y.abs() * half.y + z.abs() * half.z;
             if !distance.cmpge(-reach).all() {

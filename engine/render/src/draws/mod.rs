@@ -8,7 +8,7 @@ use glam::Vec3Swizzles;
 
 pub(crate) use self::record::{Indirect, MeshPipelines, Recorder};
 use crate::resident::{BatchId, Extent, ObjectId, Reach, Resident};
-use crate::style::{MaterialFeatures, MeshPass};
+use crate::style::MaterialFeatures;
 use crate::view::View;
 
 /// Set in an instance that is drawn at a simpler level. See `mesh/instance.glsl`.
@@ -69,7 +69,7 @@ impl DrawList {
 
     /// Lists what casts a shadow into a map.
     pub fn gather_casters(&mut self, scene: &Resident, view: &View, culling: bool) {
-        let casts = |extent: &Extent| scene.style_of(scene.batch(extent.batch())).is_in(MeshPass::Shadow);
+        let casts = |extent: &Extent| scene.style_of(scene.batch(extent.batch())).casts_shadows();
         self.gather_by(scene, view, culling, |extent| casts(extent).then_some(0));
     }
 

@@ -158,7 +158,7 @@ fn bind_mesh(pass: &mut RenderPass<'_>, kind: Option<MeshPass>, batch: &Batch, b
 fn sides(kind: Option<MeshPass>, features: MaterialFeatures) -> &'static [Cull] {
     match (features.contains(MaterialFeatures::DOUBLE_SIDED), features.contains(MaterialFeatures::ALPHA_BLEND)) {
         // An open mesh blocks light from either side.
-        _ if kind == Some(MeshPass::Shadow) => &[Cull::None],
+        _ if matches!(kind, Some(MeshPass::Shadow(_))) => &[Cull::None],
         // The far side first, so that the near one is blended over it.
         (true, true) => &[Cull::Front, Cull::Back],
         (true, false) => &[Cull::None],

@@ -166,7 +166,7 @@ impl Resident {
                 && let Some(outline) = program.outline()
             {
                 shown.style = key.under(&outline);
-                if shown.style.has_custom_shape() && shown.style.is_in(MeshPass::Shadow) {
+                if shown.style.has_custom_shape() && shown.style.casts_shadows() {
                     shaped_by =
                         (shaped_by.0 + program.version(), shaped_by.1.or(outline.mentions("time").then_some(time)));
                 }

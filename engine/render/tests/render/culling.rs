@@ -1,9 +1,11 @@
 //! Doing less work must not change the picture.
 
 use glam::Vec3;
-use vulkiln_device::{Format, Texture};
+use vulkiln_device::{Features, Format, Texture};
+use vulkiln_live::HotReload;
 use vulkiln_render::{AntiAliasing, DebugView, Renderer};
 use vulkiln_scene::{AlphaMode, Camera, CustomShader, Geometry, Light, Material, Mesh, Node, NodeId, Transform};
+use vulkiln_testing::{DriverKind, with_driver};
 
 use crate::studio::{PIXEL, Picture, Studio, assert_near, matt, studio, studio_on_each_driver, white};
 
@@ -81,6 +83,57 @@ fn every_frame_is_the_same_without_culling_while_everything_moves() {
             }
             assert!((8..=10).contains(&culled_on_gpu), "{culled_on_gpu} frames had occluders");
         }
+    });
+}
+
+#[test]
+fn cascades_last_through_a_walk_and_show_what_whole_ones_do() {
+    studio(|mut studio| {
+        add_town(&mut studio);
+        let target = studio.target(Format::Rgba32Float);
+        studio.device.set_timing(true);
+        let (mut other, mut drawn) = (Renderer::new(studio.device, &mut studio.pipelines).unwrap(), 0);
+        for frame in 0..30 {
+            let eye = Vec3::new(0.0, 9.0, 6.0 - 0.03 * frame as f32);
+            studio.camera = Camera::look_at(eye, eye + Vec3::new(0.01 * frame as f32, -0.3, -1.0));
+            let [with, without] = [true, false].map(|culling| {
+                studio.settings.culling = culling;
+                if frame == 0 {
+                    studio.settle(target)
+                } else {
+                    studio.draw(target)
+                }
+                drawn += if culling { passes(&studio, "sun shadows") } else { 0 };
+                std::mem::swap(&mut studio.renderer, &mut other);
+                studio.read(target)
+            });
+            assert_eq!(with.pixels().zip(without.pixels()).find(|(a, b)| a != b), None, "in frame {frame}");
+        }
+        assert!((4..30).contains(&drawn), "{drawn} of 120 cascades were drawn");
+    });
+}
+
+#[test]
+fn a_gpu_that_cannot_clamp_depth_or_cull_draws_the_same_town() {
+    with_driver(DriverKind::Lavapipe, || {
+        let pictures = [Features::empty(), Features::DEPTH_CLAMP | Features::INDIRECT_FIRST_INSTANCE].map(|lacked| {
+            let mut device = vulkiln_vulkan::open(&vulkiln_vulkan::Options::new().without(lacked)).unwrap();
+            device.set_timing(true);
+            let mut studio = Studio::new(&mut device, HotReload::Off);
+            add_town(&mut studio);
+            // So high that it is outside the depths of the near cascades.
+            let cloud = Transform::at(Vec3::new(1.0, 2.0, 1.5) * 30.0 + Vec3::Z * 3.0);
+            studio.add(Geometry::cuboid(Vec3::splat(2.0)), matt(1.0), cloud);
+            studio.camera = Camera::look_at(Vec3::new(0.0, 2.0, 7.0), Vec3::Y);
+            let target = studio.target(Format::Rgba32Float);
+            studio.settle(target);
+            studio.draw(target);
+            assert_eq!(passes(&studio, "occluders") > 0, lacked.is_empty());
+            studio.read(target)
+        });
+        let pairs = || pictures[0].pixels().zip(pictures[1].pixels()).map(|((_, a), (_, b))| (a.x, b.x));
+        assert!(pairs().filter(|&(a, _)| a > 0.05).count() > 1000);
+        assert!(pairs().filter(|(a, b)| (a - b).abs() > 0.01).count() < 8);
     });
 }
 

@@ -1,13 +1,16 @@
 //! Fitting the sun's cascades to the view.
 //!
 //! Shadows shimmer if a map's texels slide or change size. So each cascade covers a sphere, whose size does not change
-//! as the camera turns; sizes change only in steps as it travels; and a map moves only by whole texels.
+//! as the camera turns; sizes change only in steps as it travels; and a map moves only by whole texels. It moves by
+//! many at a time, so that it can be kept in between.
 
 use glam::Vec3;
 use vulkiln_scene::{Bounds, Camera, Projection, Transform};
 
+use super::receivers::Receivers;
 use super::{BORDER, MAX_CASCADES};
 use crate::Settings;
+use crate::style::ShadowDepth;
 use crate::view::View;
 
 /// How much nearer than its share of the depths a cascade may be used, to hide seams. See `cascade_at` in the shader.
@@ -16,6 +19,10 @@ const OVERLAP: f32 = 1.08;
 const NEAREST_SHARE: f32 = 1.0 / 128.0;
 /// A cascade is not worth drawing unless it is this much smaller than one that holds the whole scene.
 const WORTHWHILE: f32 = 0.6;
+/// A cascade that follows the camera takes this many steps to cross its own width.
+const STEPS: u32 = 16;
+/// A cascade's depths reach this far to either side of its centre, in half widths: enough to leave room for the bias.
+const HALF_DEPTH: f32 = 1.25;
 
 pub(super) struct Cascade {
     pub camera: Camera,
@@ -23,6 +30,7 @@ pub(super) struct Cascade {
     pub end: f32,
     /// The width of a texel in the world.
     pub texel: f32,
+    pub receivers: Receivers,
 }
 
 pub(super) fn fit(
@@ -31,6 +39,7 @@ pub(super) fn fit(
     scene: Bounds,
     settings: &Settings,
     size: u32,
+    stored: ShadowDepth,
 ) -> impl Iterator<Item = Cascade> {
     let (eye, forward) = (view.camera.position, view.camera.forward());
     let (camera_near, camera_far) = view.camera.projection.depth_range();
@@ -44,15 +53,29 @@ pub(super) fn fit(
     let split = move |index: u32| near * (far / near).powf(index as f32 / count as f32);
 
     let mut whole_scene_held = false;
-    (0..count).map_while(move |index| {
+    let slices = (0..count).map_while(move |index| {
         let (start, end) = (if index == 0 { 0.0 } else { split(index) / OVERLAP }, split(index + 1));
         let (depth, radius) = sphere_around(view, start, end);
         let last = index + 1 == count;
         let holds_all = radius > scene_radius * if last { 1.0 } else { WORTHWHILE };
-        let (center, radius, end) =
-            if holds_all { (scene.center(), scene_radius, far) } else { (eye + forward * depth, radius, end) };
-        (!std::mem::replace(&mut whole_scene_held, holds_all))
-            .then(|| cover(center, radius, end, toward_sun, scene, size))
+        let start = if index == 0 { camera_near } else { start };
+        let slice = match holds_all {
+            true => Slice { depths: [start, far], center: scene.center(), radius: scene_radius, step: 1 },
+            false => Slice { depths: [start, end], center: eye + forward * depth, radius, step: size / STEPS },
+        };
+        (!std::mem::replace(&mut whole_scene_held, holds_all)).then_some(slice)
+    });
+    // Unless depth is clamped, it must reach all that may cast a shadow. The shader needs the same proportions in all.
+    let to_casters = |slice: Slice| (slice.center.distance(scene.center()) + scene_radius) / slice.radius;
+    let sunward = match stored {
+        ShadowDepth::Clamped => HALF_DEPTH,
+        ShadowDepth::Float => step_up(HALF_DEPTH * slices.clone().map(to_casters).fold(1.0, f32::max)),
+    };
+    let blur = 1.0 + settings.detail_error.max(0.0);
+    slices.map(move |slice| {
+        let ((camera, texel), end) = (slice.cover(toward_sun, sunward, size), slice.depths[1]);
+        let margin = BORDER * texel + blur * view.pixel_width(end);
+        Cascade { camera, end, texel, receivers: Receivers::new(view, slice.depths, margin, scene) }
     })
 }
 
@@ -68,16 +91,26 @@ fn sphere_around(view: &View, start: f32, end: f32) -> (f32, f32) {
     (depth, ((end - depth).powi(2) + far_corner).sqrt())
 }
 
-fn cover(center: Vec3, radius: f32, end: f32, toward_sun: Vec3, scene: Bounds, size: u32) -> Cascade {
-    let texel = 2.0 * radius / (size as f32 - 2.0 * BORDER);
-    let rotation = Transform::at(toward_sun).looking_at(Vec3::ZERO).rotation;
-    let snapped = (rotation.inverse() * center / texel).round() * texel;
-    // Depth spans the whole scene, since anything in it may cast a shadow into the cascade.
-    let reach = step_up(scene.radius()) * 1.25;
-    let height = (toward_sun.dot(scene.center()) / (reach / 8.0)).round() * (reach / 8.0) + reach;
-    let placement = Transform::at(rotation * snapped.with_z(height)).rotated(rotation);
-    let projection = Projection::Orthographic { half_height: texel * size as f32 / 2.0, near: 0.0, far: 2.0 * reach };
-    Cascade { camera: Camera::new(placement.to_affine(), projection), end, texel }
+/// Some depths of the view, and the sphere that their cascade must hold.
+struct Slice {
+    depths: [f32; 2],
+    center: Vec3,
+    radius: f32,
+    /// The texels by which the cascade moves at a time.
+    step: u32,
+}
+
+impl Slice {
+    /// The cascade's camera and the width of its texels. Its depths reach `sunward` half widths toward the sun.
+    fn cover(&self, toward_sun: Vec3, sunward: f32, size: u32) -> (Camera, f32) {
+        let texel = 2.0 * self.radius / ((size + 1 - self.step) as f32 - 2.0 * BORDER);
+        let (step, half_height) = (texel * self.step as f32, texel * size as f32 / 2.0);
+        let rotation = Transform::at(toward_sun).looking_at(Vec3::ZERO).rotation;
+        let snapped = (rotation.inverse() * self.center / step).round() * step;
+        let placement = Transform::at(rotation * (snapped + Vec3::Z * sunward * half_height)).rotated(rotation);
+        let projection = Projection::Orthographic { half_height, near: 0.0, far: (sunward + HALF_DEPTH) * half_height };
+        (Camera::new(placement.to_affine(), projection), texel)
+    }
 }
 
 #[cfg(test)]
@@ -89,7 +122,7 @@ mod tests {
 
     fn cascades(eye: Vec3, target: Vec3) -> (View, Vec<Cascade>) {
         let view = View::new(Camera::look_at(eye, target), [160, 90]);
-        let cascades = fit(&view, SUN, TOWN, &Settings::new(), 1024).collect();
+        let cascades = fit(&view, SUN, TOWN, &Settings::new(), 1024, ShadowDepth::Clamped).collect();
         (view, cascades)
     }
 
@@ -103,6 +136,14 @@ mod tests {
             let shift = before.camera.view().transform_point3(after.camera.position).truncate() / before.texel;
             assert!(shift.abs_diff_eq(shift.round(), 0.02), "moved by {shift} texels");
         }
+    }
+
+    #[test]
+    fn a_walk_seldom_moves_the_far_cascades() {
+        let at = |frame: u32| Vec3::new(0.0, 2.0, frame as f32 * -0.03);
+        let cameras: Vec<_> = (0..200).map(|frame| cascades(at(frame), at(frame) + Vec3::NEG_Z).1[2].camera).collect();
+        let moves = cameras.windows(2).filter(|pair| pair[0] != pair[1]).count();
+        assert!(moves <= 4, "{moves} moves");
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use vulkiln_scene::{Bounds, Camera, Projection};
 
+use super::maps::Wanted;
 use super::{BORDER, MAX_LOCAL_MAPS};
 use crate::passes::lights::PunctualLight;
 
@@ -12,7 +13,7 @@ const FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, V
 const WIDEST_SPOT: f32 = 0.5;
 
 /// Adds a light's cameras and tells it where they are, unless the maps have run out.
-pub(super) fn place(light: &mut PunctualLight, scene: Bounds, size: u32, cameras: &mut Vec<Camera>) {
+pub(super) fn place(light: &mut PunctualLight, scene: Bounds, size: u32, cameras: &mut Vec<Wanted>) {
     let cosine = light.outer_cosine();
     let (directions, slope) = match cosine {
         WIDEST_SPOT.. => (&[-light.backward][..], (1.0 - cosine * cosine).sqrt().max(1e-3) / cosine),
@@ -31,6 +32,6 @@ pub(super) fn place(light: &mut PunctualLight, scene: Bounds, size: u32, cameras
         let mut camera = Camera::look_at(Vec3::ZERO, direction);
         camera.position = light.position;
         camera.projection = Projection::Perspective { vertical_fov: 2.0 * slope.atan(), near, far: f32::INFINITY };
-        camera
+        Wanted { camera, receivers: None }
     }));
 }

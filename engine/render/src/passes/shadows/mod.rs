@@ -3,19 +3,19 @@
 mod cascades;
 mod local;
 mod maps;
+mod receivers;
 
 use glam::{Mat4, Vec3, Vec4};
 use vulkiln_device::{Compare, Filter, Result, SamplerDescription, Wrap, shader_struct};
 use vulkiln_scene::Bounds;
 
 pub(crate) use self::maps::Map;
-use self::maps::Maps;
+use self::maps::{Layout, Maps, Wanted};
 use super::lights::{Lights, Sun};
 use crate::Settings;
 use crate::context::{Context, Named};
-use crate::draws::MeshPipelines;
 use crate::resident::Resident;
-use crate::style::MeshPass;
+use crate::style::ShadowDepth;
 use crate::variants::Variants;
 use crate::view::View;
 
@@ -33,9 +33,8 @@ shader_struct! {
         cascade_placements: [Vec4; MAX_CASCADES],
         cascade_ends: Vec3,
         inverse_reach: f32,
-        eye_depth: f32,
         first_texel: f32,
-        first_texel_depth: f32,
+        texel_depth: f32,
     }
 }
 
@@ -45,15 +44,13 @@ impl ShadowsBlock {
         let (first, scale) = (matrices[0], |matrix: Mat4, row| matrix.row(row).truncate().length());
         self.sun_from_world = [first.x_axis, first.y_axis, first.z_axis];
         self.cascade_placements =
-            matrices.map(|matrix| matrix.transform_point3(eye).with_z(scale(matrix, 0) / scale(first, 0)).extend(0.0));
-        self.eye_depth = first.transform_point3(eye).z;
-        self.first_texel_depth = self.first_texel * scale(first, 2);
+            matrices.map(|matrix| matrix.transform_point3(eye).extend(scale(matrix, 0) / scale(first, 0)));
+        self.texel_depth = self.first_texel * scale(first, 2);
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Shadows {
-    meshes: MeshPipelines,
     block: ShadowsBlock,
     sun: Maps,
     local: Maps,
@@ -86,7 +83,7 @@ impl Shadows {
     ) -> Result<()> {
         let &Casters { scene, sun, view, settings, is_read } = casters;
         let size = settings.shadow_size.clamp(128, context.device.capabilities().limits.texture_size);
-        let bounds = scene.objects.all_bounds();
+        let (bounds, depth) = (scene.objects.all_bounds(), ShadowDepth::of_sun(context.device));
         let mut block = ShadowsBlock { cascade_ends: Vec3::MAX, ..Default::default() };
         // With no cascade, shadows have faded out before they begin.
         let mut reach: f32 = 1e-20;
@@ -94,30 +91,25 @@ impl Shadows {
         self.local.wanted.clear();
         if settings.shadows && is_read && bounds.radius().is_normal() {
             if sun.shadows && sun.shines() {
-                for (index, cascade) in cascades::fit(view, sun.direction, bounds, settings, size).enumerate() {
+                for (index, cascade) in cascades::fit(view, sun.direction, bounds, settings, size, depth).enumerate() {
                     match index.checked_sub(1) {
                         None => block.first_texel = cascade.texel,
                         Some(nearer) => block.cascade_ends[nearer] = reach,
                     }
                     reach = cascade.end;
-                    self.sun.wanted.push(cascade.camera);
+                    self.sun.wanted.push(Wanted { camera: cascade.camera, receivers: Some(cascade.receivers) });
                 }
             }
             for &index in &lights.shadowed {
                 local::place(&mut lights.visible[index], bounds, size / 2, &mut self.local.wanted);
             }
         }
-        if self.sun.wanted.len() + self.local.wanted.len() > 0
-            && self.meshes.fetch(context, variants, scene, MeshPass::Shadow)
-        {
-            self.sun.forget();
-            self.local.forget();
-        }
         let mut matrices = [Mat4::IDENTITY; MAX_CASCADES];
-        self.sun.plan(context, casters, "sun shadows", size, &mut matrices)?;
+        self.sun.plan(context, variants, casters, Layout { name: "sun shadows", size, depth }, &mut matrices)?;
         block.inverse_reach = reach.recip();
         block.place_cascades(matrices, view.camera.position);
-        self.local.plan(context, casters, "local shadows", size / 2, &mut block.local_matrices)?;
+        let layout = Layout { name: "local shadows", size: size / 2, depth: ShadowDepth::Float };
+        self.local.plan(context, variants, casters, layout, &mut block.local_matrices)?;
         self.block = block;
         Ok(())
     }
@@ -128,8 +120,8 @@ impl Shadows {
     }
 
     pub fn draw(&mut self, context: &mut Context, scene: &Resident) -> Result<[Named; 3]> {
-        let sun_maps = self.sun.draw(context, scene, &self.meshes)?;
-        let local_maps = self.local.draw(context, scene, &self.meshes)?;
+        let sun_maps = self.sun.draw(context, scene)?;
+        let local_maps = self.local.draw(context, scene)?;
         // Comparisons can be blended even where the format itself cannot be filtered.
         let sampler = SamplerDescription::LINEAR.filters(Filter::Linear, Filter::Linear, None).wrap(Wrap::Clamp);
         let sampler = context.device.sampler(&sampler.compare(Compare::GreaterOrEqual))?;
