@@ -124,7 +124,8 @@ impl User {
 }
 
 fn name_and_place(node: &egui::accesskit::Node) -> Option<(String, Rect)> {
-    let (name, place) = (node.label()?, node.bounds()?);
+    let text = node.value().filter(|_| node.role() == egui::accesskit::Role::Label);
+    let (name, place) = (node.label().or(text)?, node.bounds()?);
     let corner = |x: f64, y: f64| Pos2::new(x as f32, y as f32);
     Some((name.to_owned(), Rect::from_min_max(corner(place.x0, place.y0), corner(place.x1, place.y1))))
 }
@@ -255,7 +256,12 @@ fn a_buffer_is_shown_the_right_way_up_and_its_pass_is_timed() {
         user.click(&["Render targets", "count.frag"]);
         assert_eq!(user.sees(YELLOW), [0, 60, 80, 80]);
         user.click(&["The frame", "Timings"]);
-        assert_eq!([user.sees(RED), user.sees(RED)], [ALL_OVER; 2]);
+        assert_eq!(user.sees(RED), ALL_OVER);
+        // The GPU's figures come a few frames late.
+        for _ in 0..4 {
+            user.wait(0.1);
+            user.run.draw().unwrap();
+        }
         let labels = user.labels(Vec::new());
         let row = labels.iter().find_map(|(text, _)| text.strip_prefix("toy count.frag: ")?.split_once(", "));
         assert!(row.is_some_and(|(cpu, gpu)| cpu.parse::<f32>().is_ok() && gpu.parse::<f32>().is_ok()), "{labels:?}");

@@ -94,7 +94,8 @@ fn a_value_is_dragged_typed_kept_through_reloads_saved_and_reset() {
 
     type_in(&mut user, "0.8");
     user.sees_toy([204, 102, 204]);
-    user.click(reset, row);
+    // As long as a click seems when a frame is slow.
+    user.screen.act(&format!("mousemove {reset} {row} mousedown 1 sleep 1.2 mouseup 1"));
     user.sees_toy([153, 102, 153]);
     user.close();
 }

@@ -47,11 +47,15 @@ pub(crate) struct Timing {
     pub gpu: Timings,
     /// Of the open frame, and of the one submitted last.
     cpu: [Timings; 2],
+    has_passes: bool,
 }
 
 impl Timing {
+    /// A submission that only copies or waits, as a read-back does, must not blank the figures.
     pub fn end_frame(&mut self) {
-        self.cpu.swap(0, 1);
+        if std::mem::take(&mut self.has_passes) {
+            self.cpu.swap(0, 1);
+        }
         self.cpu[0].clear();
     }
 }
@@ -68,7 +72,7 @@ impl Device {
         &self.timing.gpu.entries[..self.timing.gpu.length]
     }
 
-    /// The CPU's time in the frame submitted last, in order: recording each pass, what was
+    /// The CPU's time in the latest frame that had passes, in order: recording each pass, what was
     /// [added](Self::add_cpu_time), and `submit`, in which the commands go to the driver.
     pub fn cpu_timings(&self) -> &[PassTiming] {
         &self.timing.cpu[1].entries[..self.timing.cpu[1].length]
@@ -85,6 +89,7 @@ impl Device {
     pub(crate) fn timed<T>(&mut self, name: &str, record: impl FnOnce(&mut Self) -> T) -> T {
         let (_span, start) = (tracing::info_span!("pass", name).entered(), self.timing.enabled.then(Instant::now));
         let result = record(self);
+        self.timing.has_passes = true;
         start.into_iter().for_each(|start| self.add_cpu_time(name, start.elapsed()));
         result
     }

@@ -33,7 +33,8 @@ impl Timings {
         let (rate, draws) = (1e3 / frame.max(1e-3), context.device.draw_count());
         ui.label(format!("{frame:.1} ms a frame, {rate:.0} a second, {draws} draws"));
         ui.spacing_mut().item_spacing.y = 2.0;
-        let totals = [0, 1].map(|side| self.rows.iter().filter_map(|row| row.milliseconds[side]).sum::<f32>());
+        let totals =
+            [0, 1].map(|side| self.rows.iter().filter_map(|row| row.milliseconds[side]).fold(0.0, |a, b| a + b));
         line(ui, "ms", ["CPU", "GPU"].map(|title| (title.to_owned(), 0.0)));
         for Row { name, milliseconds } in &self.rows {
             let cell =

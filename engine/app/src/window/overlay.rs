@@ -18,6 +18,8 @@ pub(super) struct Overlay {
 impl Overlay {
     pub fn new(window: &Window, context: &mut Context) -> Self {
         let egui = egui::Context::default();
+        // egui times a click by frames, so one slow frame between press and release would lose it.
+        egui.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
         egui.set_theme(Theme::Dark);
         let most_texels = context.device.capabilities().limits.texture_size as usize;
         let scale = Some(window.scale_factor() as f32);
