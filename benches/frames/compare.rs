@@ -16,6 +16,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 const SIZE: [u16; 2] = [1280, 720];
 const FLAGS: &str = "--size 1280x720 --msaa 1 --no-ao --no-bloom --no-ui --no-vsync --frames";
+const CACHE: &str = "XDG_CACHE_HOME";
 const TARGET: f64 = 0.5;
 
 /// A process that ends with its handle.
@@ -56,7 +57,7 @@ fn main() -> Result<ExitCode> {
             let (our_figures, their_figures) = (play(ours)?, play(bevy)?);
             all_met &= report(motion, our_figures, their_figures);
             if motion == "still" {
-                let figures = bench.view(command, scene, &frames)?;
+                let figures = bench.view(bench.command(command).env(CACHE, bench.cache_of(ours)), scene, &frames)?;
                 all_met &= report("run", figures, Figures { mean: their_figures.median, ..their_figures });
             }
         }
@@ -85,7 +86,12 @@ impl Bench {
         BufReader::new(server.0.stdout.take().ok_or("no output")?).read_line(&mut number)?;
         let display = format!(":{}", number.trim());
         fs::create_dir_all(out)?;
-        Ok(Self { screen: RustConnection::connect(Some(&display))?.0, display, out: out.to_owned(), _server: server })
+        Ok(Self {
+            screen: RustConnection::connect(Some(&display))?.0,
+            display,
+            out: out.canonicalize()?,
+            _server: server,
+        })
     }
 
     fn cache_of(&self, program: &Path) -> PathBuf {
@@ -95,7 +101,7 @@ impl Bench {
     fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
         command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY").env("RUST_LOG", "error");
-        command.env("XDG_CACHE_HOME", self.cache_of(program)).stdout(Stdio::piped());
+        command.env(CACHE, self.cache_of(program)).stdout(Stdio::piped());
         command
     }
 
@@ -122,10 +128,10 @@ impl Bench {
     }
 
     /// `vulkiln run`, whose figures are medians.
-    fn view(&self, program: &Path, scene: &Path, frames: &str) -> Result<Figures> {
-        let (mut command, stats) = (self.command(program), self.out.join("stats.json"));
+    fn view(&self, command: &mut Command, scene: &Path, frames: &str) -> Result<Figures> {
+        let stats = self.out.join("stats.json");
         command.arg("run").arg(scene).args(FLAGS.split(' ')).arg(frames).arg("--stats").arg(&stats);
-        let (_, megabytes) = self.finish(&mut command)?;
+        let (_, megabytes) = self.finish(command)?;
         let figures: serde_json::Value = serde_json::from_slice(&fs::read(stats)?)?;
         let median = figures["frame_ms"].as_f64().ok_or("no frame was measured")?;
         Ok(Figures { median, mean: median, megabytes })
@@ -135,6 +141,7 @@ impl Bench {
     /// It saves that picture.
     fn starts(&self, program: &Path, scene: &Path) -> Result<[f64; 2]> {
         let _ = fs::remove_dir_all(self.cache_of(program));
+        fs::create_dir_all(self.cache_of(program))?;
         let start = || self.command(program).arg(scene).args(["still", "11"]).spawn().map(Process);
         let (began, mut process, mut last) = (Instant::now(), start()?, None);
         while process.0.try_wait()?.is_none() {

@@ -3,9 +3,11 @@
 #[path = "../../../../engine/vulkan/benches/draws/workload.rs"]
 mod workload;
 
+use std::collections::VecDeque;
+
 use bevy::tasks::block_on;
 
-use workload::{Api, COUNT, Changes, SIDE};
+use workload::{Api, COUNT, Changes, IN_FLIGHT, SIDE};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const SHADER: &str = "@group(0) @binding(0) var<uniform> color: vec4f;
@@ -19,6 +21,7 @@ struct Wgpu {
     pipelines: [wgpu::RenderPipeline; 2],
     materials: Vec<wgpu::BindGroup>,
     meshes: Vec<wgpu::Buffer>,
+    submitted: VecDeque<wgpu::SubmissionIndex>,
 }
 
 impl Wgpu {
@@ -67,6 +70,7 @@ impl Wgpu {
             pipelines: [None, Some(wgpu::BlendState::ALPHA_BLENDING)].map(|blend| pipeline(&device, &layouts, blend)),
             materials: (0..COUNT).map(material).collect(),
             meshes: (0..COUNT).map(|_| buffer(wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::INDEX)).collect(),
+            submitted: VecDeque::new(),
             device,
             queue,
         })
@@ -128,17 +132,15 @@ impl Api for Wgpu {
             pass.draw_indexed(0..3, 0, 0..1);
         }
         drop(pass);
-        self.queue.submit([encoder.finish()]);
-    }
-
-    /// wgpu frees a frame's commands here, so unlike the others it is not charged for that.
-    fn wait(&mut self) {
-        self.device.poll(wgpu::PollType::wait_indefinitely()).expect("the GPU works");
+        self.submitted.push_back(self.queue.submit([encoder.finish()]));
+        if self.submitted.len() > IN_FLIGHT {
+            let wait = wgpu::PollType::Wait { submission_index: self.submitted.pop_front(), timeout: None };
+            self.device.poll(wait).expect("the GPU works");
+        }
     }
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut api = Wgpu::new()?;
-    Changes::ALL.into_iter().for_each(|changes| println!("{}", workload::measure([&mut api], changes)[0]));
+    workload::measure(&mut Wgpu::new()?);
     Ok(())
 }

@@ -13,6 +13,8 @@ use vulkiln_shader::{Compiler, NoIncludes, Options, Shader, Source};
 use workload::{Api, COUNT, Changes, SIDE};
 
 const MOST_OVER_ASH: f64 = 1.5;
+const ROUNDS: usize = 3;
+const _: () = assert!(workload::IN_FLIGHT == FRAMES_IN_FLIGHT);
 const VERTEX: &str = "#version 460
 layout(location = 0) in vec4 position;
 void main() { gl_Position = position; }";
@@ -27,7 +29,6 @@ struct Ours {
     pipelines: Vec<Pipeline>,
     materials: Vec<Bindings>,
     meshes: Vec<Buffer>,
-    done: Option<Readback>,
 }
 
 impl Ours {
@@ -50,7 +51,7 @@ impl Ours {
                 64,
             ))?);
         }
-        Ok(Self { target: device.create_texture(&description)?, device, pipelines, materials, meshes, done: None })
+        Ok(Self { target: device.create_texture(&description)?, device, pipelines, materials, meshes })
     }
 }
 
@@ -72,35 +73,44 @@ impl Api for Ours {
                 pass.draw_indexed(0..3, 0, 0..1);
             }
         });
-        self.done =
-            Some(recorded.and_then(|()| self.device.request_buffer(self.meshes[0])).expect("the frame is sound"));
+        recorded.expect("the frame is sound");
         self.device.submit().expect("the GPU works");
-    }
-
-    /// `finish` would submit a frame of its own, and so take the work of freeing an earlier frame's commands.
-    fn wait(&mut self) {
-        let Some(done) = self.done.take() else { return };
-        while self.device.poll_readback_with(done, |_| ()).expect("the GPU works").is_none() {
-            std::thread::sleep(std::time::Duration::from_micros(200));
-        }
     }
 }
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let compile = |name, text| Compiler::new().compile(Source::new(name, text), &Options::new(), &mut NoIncludes);
     let shaders = [compile("draw.vert", VERTEX)?, compile("draw.frag", FRAGMENT)?];
-    let mut ours = Ours::new(&shaders)?;
-    let mut plain = plain::Plain::new(&ours.device.capabilities().gpu.name, &shaders)?;
-    let peer = Command::new(std::env::args_os().nth(1).ok_or("name the wgpu program")?).output()?;
-    let wgpu: Vec<f64> = String::from_utf8(peer.stdout)?.lines().map(str::parse).collect::<Result<_, _>>()?;
-    if wgpu.len() != Changes::ALL.len() {
-        return Err(format!("the wgpu program failed: {}", String::from_utf8_lossy(&peer.stderr)).into());
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match &arguments[..] {
+        [api, _] if api == "vulkiln" => workload::measure(&mut Ours::new(&shaders)?),
+        [api, gpu] if api == "ash" => workload::measure(&mut plain::Plain::new(gpu, &shaders)?),
+        [wgpu] => return compare(wgpu),
+        _ => return Err("name the wgpu program".into()),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Each API has a process of its own, since a driver's speed depends on the state of the heap.
+fn compare(wgpu: &str) -> Result<ExitCode, Box<dyn Error>> {
+    let gpu = vulkiln_vulkan::open(&vulkiln_vulkan::Options::new())?.capabilities().gpu.name.clone();
+    let this = std::env::current_exe()?;
+    let mut commands = [Command::new(&this), Command::new(&this), Command::new(wgpu)];
+    commands[0].args(["vulkiln", &gpu]);
+    commands[1].args(["ash", &gpu]);
+    let mut best = [[f64::MAX; 3]; Changes::ALL.len()];
+    for api in (0..commands.len()).cycle().take(ROUNDS * commands.len()) {
+        let output = commands[api].output()?;
+        let times: Vec<f64> = String::from_utf8(output.stdout)?.lines().map(str::parse).collect::<Result<_, _>>()?;
+        if times.len() != best.len() {
+            return Err(format!("{:?} failed: {}", commands[api], String::from_utf8_lossy(&output.stderr)).into());
+        }
+        best.iter_mut().zip(times).for_each(|(best, time)| best[api] = best[api].min(time));
     }
 
-    println!("Nanoseconds a draw on {}", ours.device.capabilities().gpu.name);
+    println!("Nanoseconds a draw on {gpu}");
     let mut all_met = true;
-    for (changes, wgpu) in Changes::ALL.into_iter().zip(wgpu) {
-        let [ours, ash] = workload::measure([&mut ours, &mut plain], changes);
+    for (changes, [ours, ash, wgpu]) in Changes::ALL.into_iter().zip(best) {
         let met = ours <= ash * MOST_OVER_ASH && ours < wgpu;
         let (title, verdict) = (format!("{changes:?} changes:"), if met { "met" } else { "MISSED" });
         let (over_ash, over_wgpu) = (ours / ash, ours / wgpu);

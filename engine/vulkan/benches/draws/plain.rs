@@ -6,10 +6,9 @@ use std::error::Error;
 
 use ash::prelude::VkResult;
 use ash::vk;
-use vulkiln_device::FRAMES_IN_FLIGHT;
 use vulkiln_shader::Shader;
 
-use crate::workload::{Api, COUNT, Changes, SIDE};
+use crate::workload::{Api, COUNT, Changes, IN_FLIGHT, SIDE};
 
 const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 const AREA: vk::Rect2D =
@@ -24,7 +23,7 @@ const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
 
 pub struct Plain {
     gpu: Gpu,
-    frames: Vec<(vk::CommandPool, vk::CommandBuffer)>,
+    frames: Vec<(vk::CommandPool, vk::CommandBuffer, vk::Fence)>,
     target: (vk::Image, vk::ImageView),
     layout: vk::PipelineLayout,
     pipelines: [vk::Pipeline; 2],
@@ -182,13 +181,14 @@ impl Gpu {
         built.map(|pipelines| pipelines[0]).map_err(|(_, error)| error)
     }
 
-    fn commands(&self) -> VkResult<(vk::CommandPool, vk::CommandBuffer)> {
+    fn commands(&self) -> VkResult<(vk::CommandPool, vk::CommandBuffer, vk::Fence)> {
         let info = vk::CommandPoolCreateInfo::default().flags(vk::CommandPoolCreateFlags::TRANSIENT);
         // SAFETY: the first family has the queue.
         unsafe {
             let pool = self.device.create_command_pool(&info, None)?;
             let one = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
-            Ok((pool, self.device.allocate_command_buffers(&one)?[0]))
+            let signalled = vk::FenceCreateInfo::default().flags(vk::FenceCreateFlags::SIGNALED);
+            Ok((pool, self.device.allocate_command_buffers(&one)?[0], self.device.create_fence(&signalled, None)?))
         }
     }
 }
@@ -199,7 +199,7 @@ impl Plain {
         let (layout, materials) = gpu.materials()?;
         let usage = vk::BufferUsageFlags::VERTEX_BUFFER | vk::BufferUsageFlags::INDEX_BUFFER;
         Ok(Self {
-            frames: (0..=FRAMES_IN_FLIGHT).map(|_| gpu.commands()).collect::<VkResult<_>>()?,
+            frames: (0..=IN_FLIGHT).map(|_| gpu.commands()).collect::<VkResult<_>>()?,
             target: gpu.target()?,
             pipelines: [gpu.pipeline(layout, shaders, false)?, gpu.pipeline(layout, shaders, true)?],
             meshes: (0..COUNT).map(|_| gpu.zeros(usage)).collect::<VkResult<_>>()?,
@@ -211,18 +211,24 @@ impl Plain {
 
     fn try_frame(&mut self, changes: Changes) -> VkResult<()> {
         self.frames.rotate_left(1);
-        let (device, (pool, out), graphics) = (&self.gpu.device, self.frames[0], vk::PipelineBindPoint::GRAPHICS);
+        let (device, (pool, out, done), graphics) = (&self.gpu.device, self.frames[0], vk::PipelineBindPoint::GRAPHICS);
         let drawn = vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL;
         let barrier =
             vk::ImageMemoryBarrier2::default().image(self.target.0).subresource_range(WHOLE).new_layout(drawn);
-        let barrier = barrier.dst_stage_mask(vk::PipelineStageFlags2::COLOR_ATTACHMENT_OUTPUT);
+        let output = vk::PipelineStageFlags2::COLOR_ATTACHMENT_OUTPUT;
+        let barrier = barrier
+            .src_stage_mask(output)
+            .src_access_mask(vk::AccessFlags2::COLOR_ATTACHMENT_WRITE)
+            .dst_stage_mask(output);
         let barriers =
             [barrier
                 .dst_access_mask(vk::AccessFlags2::COLOR_ATTACHMENT_WRITE | vk::AccessFlags2::COLOR_ATTACHMENT_READ)];
         let color = vk::RenderingAttachmentInfo::default().image_view(self.target.1).image_layout(drawn);
         let colors = [color.load_op(vk::AttachmentLoadOp::CLEAR)];
-        // SAFETY: each frame is waited for, and each draw has all that its pipeline reads.
+        // SAFETY: the pool's last frame is waited for, and each draw has all that its pipeline reads.
         unsafe {
+            device.wait_for_fences(&[done], true, u64::MAX)?;
+            device.reset_fences(&[done])?;
             device.reset_command_pool(pool, Default::default())?;
             device.begin_command_buffer(
                 out,
@@ -248,7 +254,7 @@ impl Plain {
             }
             device.cmd_end_rendering(out);
             device.end_command_buffer(out)?;
-            device.queue_submit(self.gpu.queue, &[vk::SubmitInfo::default().command_buffers(&[out])], vk::Fence::null())
+            device.queue_submit(self.gpu.queue, &[vk::SubmitInfo::default().command_buffers(&[out])], done)
         }
     }
 }
@@ -257,9 +263,11 @@ impl Api for Plain {
     fn frame(&mut self, changes: Changes) {
         self.try_frame(changes).expect("the GPU works");
     }
+}
 
-    fn wait(&mut self) {
+impl Drop for Plain {
+    fn drop(&mut self) {
         // SAFETY: no other thread has the queue.
-        unsafe { self.gpu.device.queue_wait_idle(self.gpu.queue) }.expect("the GPU works");
+        let _ = unsafe { self.gpu.device.queue_wait_idle(self.gpu.queue) };
     }
 }

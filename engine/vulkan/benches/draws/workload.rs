@@ -1,13 +1,14 @@
 //! What each API is asked to draw, and how that is timed.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub const DRAWS: usize = 10_000;
 /// Of materials, and of meshes.
 pub const COUNT: usize = 256;
 pub const SIDE: u32 = 16;
+pub const IN_FLIGHT: usize = 2;
 const DRAWS_PER_PIPELINE: usize = 16;
-const FRAMES: usize = 100;
+const FRAMES: usize = 60;
 
 /// What changes between draws.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -42,24 +43,28 @@ impl Changes {
 }
 
 pub trait Api {
-    /// Records a frame and submits it.
+    /// Records a frame and submits it. It waits only while the GPU is more than [`IN_FLIGHT`] frames behind.
     fn frame(&mut self, changes: Changes);
-    fn wait(&mut self);
 }
 
-/// For each API, the median of the nanoseconds per draw. They take turns frame by frame, and waiting is not counted.
-pub fn measure<const N: usize>(mut apis: [&mut dyn Api; N], changes: Changes) -> [f64; N] {
-    let mut times: [Vec<Duration>; N] = std::array::from_fn(|_| Vec::new());
-    for _ in 0..FRAMES {
-        for (api, times) in apis.iter_mut().zip(&mut times) {
-            let start = Instant::now();
+/// Prints, for each workload, the median of the nanoseconds that the calling thread runs for each draw. That includes
+/// freeing the commands of earlier frames, and leaves out waiting.
+pub fn measure(api: &mut dyn Api) {
+    for changes in Changes::ALL {
+        let mut times: [Duration; FRAMES] = std::array::from_fn(|_| {
+            let before = thread_time();
             api.frame(changes);
-            times.push(start.elapsed());
-            api.wait();
-        }
-    }
-    times.map(|mut times| {
+            thread_time() - before
+        });
         times.sort_unstable();
-        times[FRAMES / 2].as_secs_f64() * 1e9 / DRAWS as f64
-    })
+        println!("{}", times[FRAMES / 2].as_secs_f64() * 1e9 / DRAWS as f64);
+    }
+}
+
+/// How long this thread has run.
+fn thread_time() -> Duration {
+    // The kernel brings the figure up to date only when it schedules.
+    std::thread::yield_now();
+    let figures = std::fs::read_to_string("/proc/thread-self/schedstat").expect("Linux keeps scheduler statistics");
+    Duration::from_nanos(figures.split(' ').next().and_then(|first| first.parse().ok()).expect("they are numbers"))
 }
