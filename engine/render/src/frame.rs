@@ -43,6 +43,7 @@ pub(crate) struct Frame {
     resident: Resident,
     /// What the last frame was shaded with, which serves while the pipelines of a new look are building.
     look: Option<Look>,
+    has_drawn_meshes: bool,
     meter: Meter,
     pub environment: EnvironmentPass,
     deform: Deform,
@@ -108,9 +109,15 @@ impl Frame {
             self.lights.cluster(view, self.resident.objects.all_bounds());
         });
         let [shadowed, occluded] = self.what_is_read(look);
-        let casters = Casters { scene: &self.resident, sun: &sun, view, settings, is_read: shadowed };
+        // A first picture with passes missing would be costly, and only hold up the whole one.
+        self.has_drawn_meshes |= !self.resident.shown.is_empty() && context.pipelines.is_idle();
+        context.complete &= self.has_drawn_meshes || self.resident.shown.is_empty();
+        let is_read = shadowed && self.has_drawn_meshes;
+        let casters = Casters { scene: &self.resident, sun: &sun, view, settings, is_read };
         self.shadows.plan(context, variants, &casters, &mut self.lights)?;
-        timed!(context, "draw lists", self.gather(view, settings.culling));
+        if self.has_drawn_meshes {
+            timed!(context, "draw lists", self.gather(view, settings.culling));
+        }
         let shadows = self.shadows.draw(context, &self.resident)?;
 
         let temporal = settings.anti_aliasing == AntiAliasing::Temporal;
