@@ -5,13 +5,15 @@ use optimesh::simplifier::{self, Attributes, SimplifyTarget, VertexData};
 use optimesh::vcacheoptimizer::optimize_vertex_cache;
 use optimesh::vfetchoptimizer::optimize_vertex_fetch_remap;
 
+use super::deviation::deviation;
 use super::{Geometry, Topology};
 
 /// Below this, the triangles cost less than a draw of their own would.
 const FEWEST_TRIANGLES: usize = 32;
 /// A level that keeps more than this share of the triangles of the one before is not worth its memory.
 const LEAST_GAIN: f32 = 0.8;
-/// The simplifier's error is a mean over the triangles around a vertex, and the worst place is farther off.
+/// The simplifier's error is a mean over the triangles around a vertex. The worst place is measured, but that can
+/// overlook the nearest triangle, so it counts as no more than this many times the mean.
 const WORST_OVER_MEAN: f32 = 2.0;
 /// Vertices that agree to this share of the shape's size count as being in one place.
 const WELDED: f32 = 1.0 / 65536.0;
@@ -94,8 +96,10 @@ impl Geometry {
         let (kept, added) =
             simplifier::simplify_with_attributes(&mut indices, source, &vertices, attributes, None, &target);
         let is_useful = kept > 0 && kept as f32 <= source.len() as f32 * LEAST_GAIN && added.is_finite();
-        is_useful
-            .then(|| Level { indices: cache_order(&indices[..kept], count), error: error + added * WORST_OVER_MEAN })
+        is_useful.then(|| {
+            let worst = deviation(welded, source, &indices[..kept], added).min(added * WORST_OVER_MEAN);
+            Level { indices: cache_order(&indices[..kept], count), error: error + worst }
+        })
     }
 
     /// Each vertex's attributes in turn, and the share of the shape's size that a change of 1 in each counts as.

@@ -1,6 +1,7 @@
 //! Shapes: vertices and the indices that join them.
 
 mod detail;
+mod deviation;
 mod generate;
 mod shapes;
 

@@ -42,7 +42,7 @@ fn each_level_of_a_sphere_is_simpler_and_no_farther_from_it_than_it_says() {
     for level in sphere.levels() {
         assert!(level.indices.len() < std::mem::replace(&mut count, level.indices.len()));
         let added = sag(&level.indices) - sag(sphere.indices());
-        assert!(added <= level.error && level.error < 10.0 * added, "{added} is called {}", level.error);
+        assert!(added <= level.error && level.error < 4.0 * added, "{added} is called {}", level.error);
     }
     assert!(count < sphere.indices().len() / 30);
 }
