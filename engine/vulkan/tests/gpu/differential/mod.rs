@@ -4,7 +4,7 @@
 //! `VULKILN_SEEDS=FIRST..END` runs other seeds, and `VULKILN_SEEDS_ON=lavapipe` another driver. A program that fails is
 //! kept in Cargo's `target/tmp`.
 //!
-//! SwiftShader itself gets about one program in 1,500 wrong, though none of the usual seeds: what a loop reads from an
+//! SwiftShader itself gets about one program in 1,000 wrong, though none of the usual seeds: what a loop reads from an
 //! array at a run-time index is lost after the loop, in the invocations that left first. It does that to glslc's code
 //! too, so try a seed that fails on lavapipe.
 
