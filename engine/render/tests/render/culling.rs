@@ -45,6 +45,26 @@ fn draw_and_read(studio: &mut Studio, target: Texture) -> Picture {
     studio.read(target)
 }
 
+/// Draws with culling, and without it on `other`. Both must agree. Returns how often the first had `pass`.
+fn draw_both_ways(studio: &mut Studio, other: &mut Renderer, target: Texture, frame: usize, pass: &str) -> usize {
+    let [(with, count), (without, _)] = [true, false].map(|culling| {
+        studio.settings.culling = culling;
+        if frame == 0 {
+            studio.settle(target)
+        } else {
+            studio.draw(target)
+        }
+        assert!(studio.renderer.is_ready(), "a pipeline was built during play");
+        assert!(culling || passes(studio, "occluders") == 0);
+        std::mem::swap(&mut studio.renderer, other);
+        let count = passes(studio, pass);
+        (studio.read(target), count)
+    });
+    let differing = with.pixels().zip(without.pixels()).find(|(with, without)| with != without);
+    assert_eq!(differing, None, "in frame {frame} with {} samples", studio.settings.msaa);
+    count
+}
+
 #[test]
 fn every_frame_is_the_same_without_culling_while_everything_moves() {
     studio_on_each_driver(|mut studio| {
@@ -66,20 +86,7 @@ fn every_frame_is_the_same_without_culling_while_everything_moves() {
                     place.translation.y *= -1.0;
                     studio.scene.set_transform(tower, place);
                 }
-                let [with, without] = [true, false].map(|culling| {
-                    studio.settings.culling = culling;
-                    if frame == 0 {
-                        studio.settle(target)
-                    } else {
-                        studio.draw(target)
-                    }
-                    assert!(studio.renderer.is_ready(), "a pipeline was built during play");
-                    culled_on_gpu += passes(&studio, "occluders");
-                    std::mem::swap(&mut studio.renderer, &mut other);
-                    studio.read(target)
-                });
-                let differing = with.pixels().zip(without.pixels()).find(|(with, without)| with != without);
-                assert_eq!(differing, None, "in frame {frame} with {msaa} samples");
+                culled_on_gpu += draw_both_ways(&mut studio, &mut other, target, frame, "occluders");
             }
             assert!((8..=10).contains(&culled_on_gpu), "{culled_on_gpu} frames had occluders");
         }
@@ -96,18 +103,7 @@ fn cascades_last_through_a_walk_and_show_what_whole_ones_do() {
         for frame in 0..30 {
             let eye = Vec3::new(0.0, 9.0, 6.0 - 0.03 * frame as f32);
             studio.camera = Camera::look_at(eye, eye + Vec3::new(0.01 * frame as f32, -0.3, -1.0));
-            let [with, without] = [true, false].map(|culling| {
-                studio.settings.culling = culling;
-                if frame == 0 {
-                    studio.settle(target)
-                } else {
-                    studio.draw(target)
-                }
-                drawn += if culling { passes(&studio, "sun shadows") } else { 0 };
-                std::mem::swap(&mut studio.renderer, &mut other);
-                studio.read(target)
-            });
-            assert_eq!(with.pixels().zip(without.pixels()).find(|(a, b)| a != b), None, "in frame {frame}");
+            drawn += draw_both_ways(&mut studio, &mut other, target, frame, "sun shadows");
         }
         assert!((4..30).contains(&drawn), "{drawn} of 120 cascades were drawn");
     });
