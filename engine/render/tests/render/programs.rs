@@ -191,7 +191,8 @@ fn reloads_leave_vulkans_objects_flat() {
     playground(|mut play| {
         play.paint("a.png", [4, 4], |_, _| RED);
         play.write("a.glsl", toy("#pragma channel0 \"self\"", "texture(iChannel0, p)"));
-        play.start(&toy("", "0.0"));
+        // A frame may or may not be drawn before the picture has loaded, so the blank texture gets its view here.
+        play.start(&toy("uniform sampler2D unset;", "texture(unset, p)"));
         let mut reload = |numbers: std::ops::Range<u32>| {
             for number in numbers {
                 let code = format!("int(p.x) * {number}");
