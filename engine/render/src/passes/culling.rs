@@ -4,6 +4,8 @@
 //! tested against that depth, and the later passes draw those that pass. So an object is left out only if something
 //! hides it in this very frame, and nothing can appear late. The depth also spares the forward pass its overdraw.
 
+use std::collections::HashMap;
+
 use glam::UVec2;
 use vulkiln_device::{
     Buffer, BufferSlice, BufferUsage, Capabilities, ComputePass, ComputeState, DepthTarget, Device,
@@ -38,7 +40,7 @@ shader_struct! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Step {
     Recall,
     Test,
@@ -59,7 +61,7 @@ impl Step {
 }
 
 pub(crate) struct Culling {
-    steps: Vec<(Step, LivePipeline)>,
+    steps: HashMap<Step, LivePipeline>,
     occluders: MeshPipelines,
     /// Each instance of the list, with the number of its draw.
     candidates: Vec<UVec2>,
@@ -76,7 +78,7 @@ pub(crate) struct Culling {
 impl Default for Culling {
     fn default() -> Self {
         Self {
-            steps: Vec::new(),
+            steps: HashMap::new(),
             occluders: MeshPipelines::default(),
             candidates: Vec::new(),
             draws: Vec::new(),
@@ -149,11 +151,9 @@ impl Culling {
     }
 
     fn pipeline(&mut self, context: &mut Context, step: Step) -> Option<Pipeline> {
-        let index = self.steps.iter().position(|(known, _)| *known == step).unwrap_or(self.steps.len());
-        if index == self.steps.len() {
-            self.steps.push((step, context.pipelines.compute(step.program(), ComputeState::new())));
-        }
-        context.built(&self.steps[index].1)
+        let request = || context.pipelines.compute(step.program(), ComputeState::new());
+        let live = self.steps.entry(step).or_insert_with(request);
+        context.built(live)
     }
 
     fn upload(&mut self, device: &mut Device, recorder: Recorder, extents: Buffer) -> Result<Work> {

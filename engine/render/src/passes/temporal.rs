@@ -76,3 +76,9 @@ pub(crate) fn halton(mut index: u32, base: u32) -> f32 {
     }
     value
 }
+
+/// A point of a sequence that fills the cube from 0 to 1 evenly.
+#[cfg(test)]
+pub(crate) fn halton_point(index: u32) -> glam::Vec3 {
+    [2, 3, 5].map(|base| halton(index + 1, base)).into()
+}

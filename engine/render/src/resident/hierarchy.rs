@@ -201,11 +201,11 @@ mod tests {
     use vulkiln_scene::Camera;
 
     use super::*;
-    use crate::passes::temporal::halton;
+    use crate::passes::temporal::halton_point;
     use crate::view::View;
 
     fn scattered(index: usize) -> Extent {
-        let center = Vec3::from([2, 3, 5].map(|base| halton(index as u32 + 1, base))) * 100.0 - 50.0;
+        let center = halton_point(index as u32) * 100.0 - 50.0;
         let radius = if index.is_multiple_of(97) { 20.0 } else { 0.5 };
         Extent::around(Bounds { min: center - radius, max: center + radius })
     }

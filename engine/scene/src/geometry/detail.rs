@@ -60,19 +60,18 @@ impl Geometry {
         self.levels.clear();
         let is_rigid = self.influences.is_empty() && self.morph_targets.is_empty();
         let size = self.bounds.half_size().max_element() * 2.0;
-        if self.topology != Topology::Triangles || !is_rigid || !size.is_normal() {
+        let is_dense = self.topology == Topology::Triangles && self.indices.len() >= 6 * FEWEST_TRIANGLES;
+        if !is_dense || !is_rigid || !size.is_normal() {
             return self;
         }
-        if self.indices.len() >= 6 * FEWEST_TRIANGLES {
-            let (data, weights) = self.weighted_attributes();
-            let count = weights.len();
-            let attributes = Attributes { data: &data, stride: 4 * count, weights: &weights, count };
-            // Generated shapes close their seams and poles only up to rounding, which would count as open edges.
-            let step = size * WELDED;
-            let welded: Vec<Vec3> = self.positions.iter().map(|&point| (point / step).round() * step + 0.0).collect();
-            while let Some(level) = self.next_level(&welded, &attributes) {
-                self.levels.push(level);
-            }
+        let (data, weights) = self.weighted_attributes();
+        let count = weights.len();
+        let attributes = Attributes { data: &data, stride: 4 * count, weights: &weights, count };
+        // Generated shapes close their seams and poles only up to rounding, which would count as open edges.
+        let step = size * WELDED;
+        let welded: Vec<Vec3> = self.positions.iter().map(|&point| (point / step).round() * step + 0.0).collect();
+        while let Some(level) = self.next_level(&welded, &attributes) {
+            self.levels.push(level);
         }
         self
     }

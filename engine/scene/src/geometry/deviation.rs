@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-/// A lost vertex is this many edges from a kept one at most, or else counts as infinitely far.
-const MOST_HOPS: usize = 4;
+/// Each sweep reaches at least one edge farther from the kept vertices. What none reaches counts as infinitely far.
+const MOST_SWEEPS: usize = 4;
 
 /// An upper bound, which is never less than `least`. Each lost vertex is compared only with the triangles around the
 /// kept vertices near it, so the cost is linear.
@@ -12,7 +12,8 @@ pub(super) fn deviation(positions: &[Vec3], source: &[u32], simplified: &[u32], 
     // The kept vertex whose fan is the nearest so far, and the distance to that fan.
     let mut nearest: Vec<_> =
         (0..positions.len() as u32).map(|vertex| (!fans.of(vertex).is_empty()).then_some((vertex, 0.0))).collect();
-    for _ in 0..MOST_HOPS {
+    for _ in 0..MOST_SWEEPS {
+        let mut has_improved = false;
         for &[a, b, c] in source.as_chunks::<3>().0 {
             for (vertex, neighbour) in [(a, b), (b, c), (c, a), (b, a), (c, b), (a, c)] {
                 let (Some((kept, _)), known) = (nearest[neighbour as usize], nearest[vertex as usize]) else {
@@ -26,8 +27,12 @@ pub(super) fn deviation(positions: &[Vec3], source: &[u32], simplified: &[u32], 
                 let distance = distances.fold(f32::INFINITY, f32::min);
                 if known.is_none_or(|(_, before)| distance < before) {
                     nearest[vertex as usize] = Some((kept, distance));
+                    has_improved = true;
                 }
             }
+        }
+        if !has_improved {
+            break;
         }
     }
     source.iter().map(|&vertex| nearest[vertex as usize].map_or(f32::INFINITY, |found| found.1)).fold(least, f32::max)

@@ -129,11 +129,11 @@ mod tests {
     use vulkiln_scene::{Camera, Projection};
 
     use super::*;
-    use crate::passes::temporal::halton;
+    use crate::passes::temporal::halton_point;
 
     #[test]
     fn every_lit_point_finds_its_lights_and_few_others() {
-        let scatter = |index: u32| Vec3::from([2, 3, 5].map(|base| halton(index + 1, base))) * 40.0 - 20.0;
+        let scatter = |index: u32| halton_point(index) * 40.0 - 20.0;
         let spheres: Vec<_> = (0..200).map(|index| Sphere { center: scatter(index), radius: 3.0 }).collect();
         let perspective = Camera::look_at(Vec3::new(3.0, 2.0, 15.0), Vec3::ZERO);
         let mut parallel = perspective;

@@ -73,11 +73,11 @@ mod tests {
     use vulkiln_scene::{Camera, Projection};
 
     use super::*;
-    use crate::passes::temporal::halton;
+    use crate::passes::temporal::halton_point;
 
     #[test]
     fn a_region_holds_all_that_can_shade_the_slice_and_little_else() {
-        let scatter = |index: u32| Vec3::from([2, 3, 5].map(|base| halton(index + 1, base))) * 100.0 - 50.0;
+        let scatter = |index: u32| halton_point(index) * 100.0 - 50.0;
         let scene = Bounds::around([-50.0, 50.0].map(Vec3::splat));
         for round in 0..12 {
             let view = View::new(Camera::look_at(scatter(round) * 0.1, scatter(round + 40)), [16, 9]);
