@@ -20,8 +20,8 @@ impl Game for Steered {
         self.updates += 1;
         for order in self.orders.try_iter() {
             match order.split(' ').collect::<Vec<_>>()[..] {
-                ["size", width, height] => context.request_size(width.parse()?, height.parse()?),
-                ["hide"] => context.minimize(),
+                ["size", width, height] => context.window.request_size(width.parse()?, height.parse()?),
+                ["hide"] => context.window.minimize(),
                 ["close"] => context.exit(),
                 ["count"] => println!("{} {}", self.updates, self.frames),
                 _ => panic!("unknown order: {order}"),

@@ -7,7 +7,7 @@ use vulkiln_live::{HotReload, Pipelines};
 
 use crate::capture::Capture;
 use crate::notices::Notices;
-use crate::{App, Clock, Input};
+use crate::{App, Clock, Input, Window};
 
 /// The engine, as a game sees it. The parts are fields so that they can be borrowed together.
 #[non_exhaustive]
@@ -20,23 +20,16 @@ pub struct Context {
     pub input: Input,
     /// The game's time.
     pub clock: Clock,
+    /// The window.
+    pub window: Window,
     pub(crate) notices: Notices,
     pub(crate) capture: Option<Capture>,
     /// What the files of captures are named after.
     pub(crate) capture_name: String,
     pub(crate) size: [u32; 2],
-    pub(crate) requests: Requests,
+    pub(crate) exiting: bool,
     format: Format,
     cache_folder: Option<PathBuf>,
-}
-
-/// What the game has asked of its window.
-#[derive(Default)]
-pub(crate) struct Requests {
-    pub exit: bool,
-    pub minimize: bool,
-    pub size: Option<[u32; 2]>,
-    pub title: Option<String>,
 }
 
 impl Context {
@@ -56,7 +49,8 @@ impl Context {
             capture: None,
             capture_name: "picture".to_owned(),
             size,
-            requests: Requests::default(),
+            exiting: false,
+            window: Window::default(),
             format,
         }
     }
@@ -86,23 +80,8 @@ impl Context {
         self.cache_folder.as_deref()
     }
 
-    /// Asks for another size in pixels, which a window manager may refuse.
-    pub fn request_size(&mut self, width: u32, height: u32) {
-        self.requests.size = Some([width.max(1), height.max(1)]);
-    }
-
-    /// Changes the window's title.
-    pub fn set_title(&mut self, title: impl Into<String>) {
-        self.requests.title = Some(title.into());
-    }
-
-    /// Hides the window until the player brings it back. Updates go on.
-    pub fn minimize(&mut self) {
-        self.requests.minimize = true;
-    }
-
     /// Ends the run after this frame.
     pub fn exit(&mut self) {
-        self.requests.exit = true;
+        self.exiting = true;
     }
 }

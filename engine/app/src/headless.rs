@@ -40,7 +40,7 @@ impl<G: Game> Headless<G> {
 
     /// Whether the game has called [`Context::exit`].
     pub fn has_exited(&self) -> bool {
-        self.engine.context.requests.exit
+        self.engine.context.exiting
     }
 
     /// Acts as the player. The game sees it in its next update.
@@ -52,7 +52,7 @@ impl<G: Game> Headless<G> {
     pub fn update(&mut self, seconds: f32) -> Result {
         self.engine.update(seconds)?;
         let context = &mut self.engine.context;
-        if let Some(size) = context.requests.size.take() {
+        if let Some(size) = context.window.take_requested_size() {
             let target = create_target(context, size)?;
             context.device.destroy_texture(std::mem::replace(&mut self.target, target));
             context.size = size;

@@ -31,3 +31,4 @@ pub use inspector::NamedTarget;
 pub use output::Picture;
 pub use system::{Checkup, Gpu};
 pub use viewer::{Viewer, ViewerOptions};
+pub use window::Window;

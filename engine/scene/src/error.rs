@@ -12,6 +12,11 @@ pub struct LoadError {
 }
 
 impl LoadError {
+    /// A fault in a file, for loaders of other kinds of file. `place` may be empty.
+    pub fn new(file: impl Into<PathBuf>, place: impl Display, cause: impl Display) -> Self {
+        Self { file: file.into(), fault: Fault::new(place, cause) }
+    }
+
     /// The file that was asked for.
     pub fn file(&self) -> &Path {
         &self.file

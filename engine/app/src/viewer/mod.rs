@@ -167,7 +167,7 @@ impl Viewer {
         if matches!(kind, FileKind::Model | FileKind::Toy) || (kind == FileKind::Surface && !self.shows_model()) {
             context.notices.clear(Subject::Model);
             context.notices.clear(Subject::Surfaces);
-            context.set_title(Self::title(Some(&path)));
+            context.window.set_title(Self::title(Some(&path)));
             context.capture_name = capture_name(&path);
             context.clock.set_elapsed(0.0);
             (self.first_view, self.surfaces) = (ViewerOptions::default(), Vec::new());

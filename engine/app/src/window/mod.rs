@@ -3,6 +3,7 @@
 mod canvas;
 mod overlay;
 mod session;
+mod state;
 
 use std::time::Duration;
 
@@ -14,6 +15,7 @@ use winit::window::WindowId;
 use crate::system::connect_to_display;
 use crate::{App, Context, Error, Game, Result};
 use session::Session;
+pub use state::Window;
 
 /// On X11 the driver shares the window's connection. A reply for the present thread keeps that readable, and so keeps
 /// waking this one, until that thread gets a core. After a wake-up that brought nothing, it is given this one.

@@ -135,7 +135,7 @@ impl<G: Game> Session<G> {
             self.update()?;
         }
         self.pass_on_requests();
-        if self.engine.context.requests.exit || self.engine.frames >= self.most_frames {
+        if self.engine.context.exiting || self.engine.frames >= self.most_frames {
             return Ok(None);
         }
         let next_update = self.last_update + UPDATE_WITHOUT_FRAME;
@@ -173,7 +173,7 @@ impl<G: Game> Session<G> {
     }
 
     fn pass_on_requests(&mut self) {
-        let requests = &mut self.engine.context.requests;
+        let requests = &mut self.engine.context.window;
         if std::mem::take(&mut requests.minimize) {
             self.window.set_minimized(true);
         }
@@ -181,8 +181,9 @@ impl<G: Game> Session<G> {
             self.window.set_title(&title);
         }
         // Wayland grants a size at once, and then sends no event.
-        if let Some(size) =
-            requests.size.take().and_then(|size| self.window.request_inner_size(PhysicalSize::<u32>::from(size)))
+        if let Some(size) = requests
+            .take_requested_size()
+            .and_then(|size| self.window.request_inner_size(PhysicalSize::<u32>::from(size)))
         {
             self.swapchain.resize(size.into());
         }

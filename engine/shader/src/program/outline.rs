@@ -19,22 +19,29 @@ pub enum Kind {
     Surface,
     /// It defines `effect`.
     Post,
+    /// A `.sprite` file, which defines `sprite`.
+    Sprite,
+    /// A `.particles` file, which defines `spawn`.
+    Particles,
 }
 
 impl Kind {
-    pub(crate) const ALL: [Kind; 3] = [Kind::Toy, Kind::Surface, Kind::Post];
+    /// The other kinds' functions have names that any library might use.
+    const KNOWN_BY_ENTRY: [Kind; 3] = [Kind::Toy, Kind::Surface, Kind::Post];
 
-    /// The kind that a file's extension names, in any letter case: `.surface` or `.post`.
+    /// The kind that a file's extension names, in any letter case: `.surface`, `.post`, `.sprite` or `.particles`.
     pub fn from_path(path: impl AsRef<Path>) -> Option<Kind> {
         match path.as_ref().extension()?.to_ascii_lowercase().to_str()? {
             "surface" => Some(Kind::Surface),
             "post" => Some(Kind::Post),
+            "sprite" => Some(Kind::Sprite),
+            "particles" => Some(Kind::Particles),
             _ => None,
         }
     }
 
     pub(crate) fn entry(self) -> &'static str {
-        ["mainImage", "surface", "effect"][self as usize]
+        ["mainImage", "surface", "effect", "sprite", "spawn"][self as usize]
     }
 }
 
@@ -128,7 +135,7 @@ impl Outline {
         let mentioned = symbols.into_iter().map(|symbol| names.text(symbol).to_owned()).collect();
         let defined: HashSet<String> = functions(&unit.tokens).map(|name| names.text(name).to_owned()).collect();
         let is_ordinary = unit.states_version && defined.contains("main");
-        let by_entry = Kind::ALL.into_iter().find(|kind| !is_ordinary && defined.contains(kind.entry()));
+        let by_entry = Kind::KNOWN_BY_ENTRY.into_iter().find(|kind| !is_ordinary && defined.contains(kind.entry()));
         let Pragmas { surface, sampling, after_tonemap, .. } = unit.pragmas;
         let (kind, channels) = (Kind::from_path(path).or(by_entry), unit.pragmas.channels.clone());
         Outline { kind, surface, channels, sampling, after_tonemap, defined, mentioned }
