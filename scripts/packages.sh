@@ -3,9 +3,10 @@
 
 # shellcheck disable=SC2034 # The scripts that source this file use the lists.
 {
-    # A linker, the Vulkan loader, drivers (a software one among them), and the libraries that winit opens.
+    # A linker, the Vulkan loader, drivers (a software one among them), the libraries that winit opens, and what
+    # sound and gamepads are built against.
     run_packages=(gcc libc6-dev libvulkan1 mesa-vulkan-drivers libx11-6 libx11-xcb1 libxcursor1 libxi6
-        libxkbcommon0 libxkbcommon-x11-0 libwayland-client0)
+        libxkbcommon0 libxkbcommon-x11-0 libwayland-client0 pkg-config libasound2-dev libudev-dev)
     # Validation, display servers that need no screen, and a build system that drives the compiler.
     test_packages=(vulkan-validationlayers xvfb xdotool weston make)
     # Debian's build of SwiftShader, a second driver. Other distributions do not package it.
