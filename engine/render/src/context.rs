@@ -9,6 +9,7 @@ use vulkiln_device::{
 use vulkiln_live::{LivePipeline, Pipelines, Program};
 
 use crate::SHADERS;
+use crate::shot::ShotId;
 pub(crate) use crate::targets::Target;
 use crate::targets::Targets;
 
@@ -40,8 +41,13 @@ impl<'a> Context<'a> {
     pub fn new(device: &'a mut Device, pipelines: &'a mut Pipelines, pool: &'a mut Pool) -> Result<Self> {
         let linear = device.sampler(&SamplerDescription::LINEAR.wrap(Wrap::Clamp))?;
         let nearest = device.sampler(&SamplerDescription::NEAREST.wrap(Wrap::Clamp))?;
-        pool.targets.begin_frame();
+        pool.targets.begin(None);
         Ok(Self { device, pipelines, linear, nearest, complete: true, pool })
+    }
+
+    /// Gives a shot lasting targets of its own, and the transient ones of those before it.
+    pub fn begin_shot(&mut self, id: ShotId) {
+        self.pool.targets.begin(Some(id));
     }
 
     /// The pipeline, unless it is still building.

@@ -5,7 +5,7 @@
 use std::f32::consts::PI;
 
 use glam::Vec3;
-use vulkiln_scene::{Environment, Revision, Scene};
+use vulkiln_scene::{Environment, Revision, Revisions, Scene};
 
 use crate::passes::lights::{PunctualLight, SUN_LUX, Sun};
 use crate::passes::temporal::halton;
@@ -22,9 +22,11 @@ pub(crate) struct Exposure {
 
 #[derive(Default)]
 pub(crate) struct Meter {
-    /// The illuminance from lights other than the sun. It is measured when the scene's structure changes, so that a
-    /// light that flickers or moves is seen to do so.
+    /// The illuminance from lights other than the sun. It is measured once for a scene's lineage, so that a light
+    /// that flickers, moves or is added is seen to do so.
     lamps: Option<(Revision, f32)>,
+    /// The structure in which lamps were last found to light nothing.
+    searched: Revision,
 }
 
 impl Meter {
@@ -33,9 +35,6 @@ impl Meter {
         if let Some(exposure) = chosen {
             return Exposure { lit: exposure, unlit: exposure };
         }
-        let structure = scene.revisions().structure;
-        self.lamps.take_if(|(measured, _)| *measured != structure);
-        let (_, lamps) = *self.lamps.get_or_insert_with(|| (structure, measure_lamps(scene, sun)));
         let (sunlight, rise) = (sun.color.max_element() / PI, sun.direction.y.max(0.0));
         let daylight = match scene.environment {
             // Outdoors, few surfaces face a low sun. The second term is a fit to what `environment/sky.frag` gives.
@@ -44,6 +43,13 @@ impl Meter {
             }
             _ => sunlight + environment,
         };
+        let Revisions { lineage, structure, .. } = scene.revisions();
+        // A scene that is still black, or empty, has not had its measure.
+        let is_early = |lamps: f32| lamps == 0.0 && !daylight.is_normal() && self.searched != structure;
+        self.lamps.take_if(|&mut (measured, lamps)| measured != lineage || is_early(lamps));
+        self.searched = structure;
+        let (_, lamps) = *self.lamps.get_or_insert_with(|| (lineage, measure_lamps(scene, sun)));
+        self.lamps.take_if(|_| scene.node_count() == 0);
         let white = daylight + lamps / PI;
         Exposure { lit: if white.is_normal() { WHITE / white } else { 1.0 }, unlit: 1.0 }
     }
@@ -54,8 +60,11 @@ impl Meter {
 fn measure_lamps(scene: &Scene, sun: &Sun) -> f32 {
     // So bright that no range is cut short for being faint.
     const GAIN: f32 = 1e9;
-    let lamps: Vec<_> =
-        sun.other_lights(scene).map(|(node, light)| PunctualLight::new(scene, node, light, GAIN)).collect();
+    let lamps: Vec<_> = sun
+        .other_lights(scene)
+        .filter(|&(node, _)| scene.is_shown(node))
+        .map(|(node, light)| PunctualLight::new(scene, node, light, GAIN))
+        .collect();
     if lamps.is_empty() {
         return 0.0;
     }

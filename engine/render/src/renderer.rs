@@ -1,15 +1,16 @@
 //! What callers draw scenes with.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use vulkiln_device::{Device, Format, Result, Texture, TextureDescription, TextureUsage};
 use vulkiln_live::{BuildError, Pipelines};
-use vulkiln_scene::{Camera, Scene};
+use vulkiln_scene::{Camera, Image, Scene};
 
 use crate::context::{Context, DEPTH, HDR, Pool, Target};
 use crate::frame::Frame;
 use crate::variants::Variants;
-use crate::{AntiAliasing, Settings};
+use crate::{Settings, Shot};
 
 /// Draws scenes. It keeps the last one on the GPU, and uploads only what changes in it.
 ///
@@ -65,18 +66,45 @@ impl Renderer {
         settings: &Settings,
         target: Texture,
     ) -> Result<()> {
+        self.draw_shots(device, pipelines, scene, &[Shot::new(*camera, settings, target)])
+    }
+
+    /// Records a frame of several cameras, in order. They share all that does not depend on the point of view.
+    pub fn draw_shots(
+        &mut self,
+        device: &mut Device,
+        pipelines: &mut Pipelines,
+        scene: &Scene,
+        shots: &[Shot],
+    ) -> Result<()> {
         (self.ready, self.settled) = (false, false);
         pipelines.prepare(device)?;
         let mut context = Context::new(device, pipelines, &mut self.pool)?;
-        self.frame.draw(&mut context, &mut self.variants, scene, camera, settings, target)?;
+        self.frame.draw(&mut context, &mut self.variants, scene, shots)?;
         self.ready = context.complete;
-        let temporal = settings.anti_aliasing == AntiAliasing::Temporal;
-        if !self.ready || !temporal {
-            self.frame.temporal.forget();
+        if !self.ready {
+            self.frame.forget_history();
         }
-        self.settled = self.ready && (!temporal || self.frame.temporal.has_converged());
+        self.settled = self.ready && self.frame.has_converged();
         self.pool.targets.drop_unused(device);
         Ok(())
+    }
+
+    /// Copies a texture that a pass of your own has drawn into a [rendered](Image::rendered) picture, for the materials
+    /// of the last frame that show it. It must be of the picture's size, and 8-bit RGBA.
+    pub fn fill_image(&mut self, device: &mut Device, image: &Arc<Image>, source: Texture) -> Result<()> {
+        self.frame.resident.fill_image(device, image, source)
+    }
+
+    /// The 8-bit sRGB-encoded texture that a shot of the last frame drew for a picture. It lasts until the next frame.
+    pub fn image_texture(&self, image: &Arc<Image>) -> Option<Texture> {
+        self.frame.image_texture(image)
+    }
+
+    /// Chooses the exposure anew, where the settings give none. Otherwise a scene's lamps are measured once, so that
+    /// the picture does not pump as things come and go.
+    pub fn meter_again(&mut self) {
+        self.frame.meter = Default::default();
     }
 
     /// Uploads a scene and starts every build that drawing it into a target of `format` takes, with nothing shown.
@@ -132,7 +160,7 @@ impl Renderer {
     ) -> Result<Vec<u8>, CaptureError> {
         let description = TextureDescription::new("capture", Format::Rgba8Unorm, width, height);
         let target = device.create_texture(&description.usage(TextureUsage::TARGET))?;
-        self.frame.temporal.forget();
+        self.frame.forget_history();
         let mut draw_until_settled = || loop {
             pipelines.wait()?;
             self.draw(device, pipelines, scene, camera, settings, target)?;

@@ -3,6 +3,7 @@
 use vulkiln_device::{Device, Format, Result, Texture, TextureDescription, TextureUsage};
 
 use crate::context::DEPTH;
+use crate::shot::ShotId;
 
 /// A texture that passes draw to and read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,6 +33,8 @@ pub(crate) struct Targets {
     pooled: Vec<Pooled>,
     /// Whether each target has a texture of its own, so that all can be looked at after the frame.
     pub keep_apart: bool,
+    /// The shot that lasting targets are now for, or none for those that all share.
+    owner: Option<ShotId>,
 }
 
 struct Pooled {
@@ -44,19 +47,22 @@ struct Pooled {
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
-    Lasting,
+    Lasting(Option<ShotId>),
     Taken,
     Free,
 }
 
 impl Targets {
-    pub fn begin_frame(&mut self) {
+    /// Frees every transient target.
+    pub fn begin(&mut self, owner: Option<ShotId>) {
+        self.owner = owner;
         self.pooled.iter_mut().filter(|it| it.state == State::Taken).for_each(|it| it.state = State::Free);
     }
 
     pub fn lasting(&mut self, device: &mut Device, target: Target) -> Result<Texture> {
-        let found = self.pooled.iter().position(|it| it.state == State::Lasting && it.target == target);
-        self.take(device, found, target, State::Lasting)
+        let state = State::Lasting(self.owner);
+        let found = self.pooled.iter().position(|it| it.state == state && it.target == target);
+        self.take(device, found, target, state)
     }
 
     pub fn transient(&mut self, device: &mut Device, target: Target) -> Result<Texture> {

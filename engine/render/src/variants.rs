@@ -1,10 +1,11 @@
 //! The pipelines that draw meshes.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use vulkiln_device::Device;
 use vulkiln_live::{LivePipeline, Pipelines, UserProgram};
-use vulkiln_scene::CustomShader;
+use vulkiln_scene::{CustomShader, Scene};
 
 use crate::custom::{self, ProgramId};
 use crate::resident::filters_anisotropically;
@@ -14,7 +15,7 @@ use crate::style::{MeshPass, Style};
 /// once; those of a user's surface go when the last material with it does.
 pub(crate) struct Variants {
     pipelines: HashMap<(Style, MeshPass), LivePipeline>,
-    programs: HashMap<ProgramId, UserProgram>,
+    programs: HashMap<ProgramId, (UserProgram, PathBuf)>,
     isotropic: bool,
 }
 
@@ -26,17 +27,21 @@ impl Variants {
     pub fn add_program(&mut self, pipelines: &mut Pipelines, shader: &CustomShader) -> ProgramId {
         let program = custom::program(pipelines, shader);
         let id = ProgramId::of(&program);
-        self.programs.insert(id, program);
+        self.programs.insert(id, (program, shader.path().to_owned()));
         id
     }
 
     pub fn program(&self, style: Style) -> Option<&UserProgram> {
-        self.programs.get(&style.program?)
+        self.programs.get(&style.program?).map(|(program, _)| program)
     }
 
-    /// Lets go of the users' surfaces that none of these styles has.
-    pub fn keep_programs(&mut self, styles: &[Style]) {
-        self.programs.retain(|id, _| styles.iter().any(|style| style.program == Some(*id)));
+    /// Lets go of the users' surfaces that none of these styles has, and no material of the scene.
+    pub fn keep_programs(&mut self, styles: &[Style], scene: &Scene) {
+        self.programs.retain(|id, (_, path)| {
+            let mut files = scene.materials().filter_map(|(_, material)| material.surface.as_ref());
+            styles.iter().any(|style| style.program == Some(*id))
+                || files.any(|surface| surface.source().is_none() && surface.path() == path)
+        });
         self.pipelines.retain(|(style, _), _| style.program.is_none_or(|id| self.programs.contains_key(&id)));
     }
 
@@ -45,7 +50,7 @@ impl Variants {
     pub fn get(&mut self, pipelines: &mut Pipelines, style: Style, pass: MeshPass) -> Option<&LivePipeline> {
         let (key, isotropic) = (key(style, pass)?, self.isotropic);
         let request = || match key.0.program.and_then(|id| self.programs.get(&id)) {
-            Some(program) => pipelines.hosted(program, move |outline, guest| {
+            Some((program, _)) => pipelines.hosted(program, move |outline, guest| {
                 let style = style.under(outline);
                 style.is_in(pass).then(|| style.recipe(pass, Some(guest), isotropic))
             }),

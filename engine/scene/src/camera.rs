@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat4, Quat, Vec2, Vec3};
 
-use crate::{Bounds, Transform};
+use crate::{Bounds, Ray, Transform};
 
 /// A point of view. It looks along its -Z, and takes its aspect ratio from what it draws to.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,6 +101,26 @@ impl Camera {
     /// The direction in which it looks.
     pub fn forward(&self) -> Vec3 {
         self.rotation * Vec3::NEG_Z
+    }
+
+    /// The ray through a pixel of a picture of this size, counted from its top left.
+    pub fn ray(&self, pixel: Vec2, [width, height]: [u32; 2]) -> Ray {
+        let size = Vec2::new(width as f32, height as f32);
+        let across =
+            (pixel / size * 2.0 - 1.0) * Vec2::new(1.0, -1.0) * self.projection.half_extent(size.x / size.y, 1.0);
+        match self.projection {
+            Projection::Perspective { .. } => Ray::new(self.position, self.rotation * across.extend(-1.0)),
+            Projection::Orthographic { .. } => {
+                Ray::new(self.position + self.rotation * across.extend(0.0), self.forward())
+            }
+        }
+    }
+
+    /// The pixel at which a picture of this size shows a point, unless that is behind the camera.
+    pub fn project(&self, point: Vec3, [width, height]: [u32; 2]) -> Option<Vec2> {
+        let (size, seen) = (Vec2::new(width as f32, height as f32), self.view().transform_point3(point));
+        let across = seen.truncate() / self.projection.half_extent(size.x / size.y, -seen.z);
+        (seen.z < 0.0).then(|| (across * Vec2::new(0.5, -0.5) + 0.5) * size)
     }
 
     /// From world space to view space.

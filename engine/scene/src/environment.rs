@@ -58,6 +58,9 @@ pub struct Sky {
     pub clouds: f32,
     /// The albedo of the ground below the horizon.
     pub ground: Vec3,
+    /// Whether its sun shines beside point and spot lights. Off by default, so that a model which brings its own
+    /// lamps is lit by those alone.
+    pub keeps_sun: bool,
 }
 
 impl Default for Sky {
@@ -68,6 +71,7 @@ impl Default for Sky {
             haze: 1.0,
             clouds: 0.0,
             ground: Vec3::splat(0.25),
+            keeps_sun: false,
         }
     }
 }

@@ -19,36 +19,29 @@ impl Revision {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Revisions {
-    /// It was made or cloned, or a node was given another skin. Within one lineage, every node keeps what it draws.
+    /// It was made or cloned. Revisions of different lineages say nothing about each other.
     pub lineage: Revision,
-    /// Something was added.
+    /// A node was added, removed, or given another mesh or skin.
     pub structure: Revision,
+    /// A mesh or a material was removed.
+    pub removal: Revision,
     /// A material was edited, or another variant chosen.
     pub materials: Revision,
-    /// A node moved, or its morph weights or instance values changed.
+    /// A node moved, was hidden or shown, or its morph weights or instance values changed.
     pub pose: Revision,
 }
 
-/// The nodes that have ever been posed are in a linked list, latest first. Unlike a log it never fills up, holds no
-/// node twice, and serves any number of readers.
 #[derive(Debug)]
 pub(crate) struct History {
     pub revisions: Revisions,
-    nodes: Vec<Entry>,
-    latest: Option<NodeId>,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Entry {
-    posed: Revision,
-    earlier: Option<NodeId>,
-    later: Option<NodeId>,
+    pub poses: Changes,
+    pub structures: Changes,
 }
 
 impl Default for History {
     fn default() -> Self {
         let revisions = Revisions { lineage: Revision::next(), ..Revisions::default() };
-        Self { revisions, nodes: Vec::new(), latest: None }
+        Self { revisions, poses: Changes::default(), structures: Changes::default() }
     }
 }
 
@@ -56,33 +49,58 @@ impl Default for History {
 impl Clone for History {
     fn clone(&self) -> Self {
         let revisions = Revisions { lineage: Revision::next(), ..self.revisions };
-        Self { revisions, nodes: self.nodes.clone(), latest: self.latest }
+        Self { revisions, poses: self.poses.clone(), structures: self.structures.clone() }
     }
 }
 
 impl History {
-    pub fn add_node(&mut self) {
-        self.nodes.push(Entry::default());
-    }
-
-    pub fn posed(&self, node: NodeId) -> Revision {
-        self.nodes[node.index()].posed
-    }
-
     pub fn pose(&mut self, node: NodeId, now: Revision) {
-        let Entry { mut earlier, later, .. } = self.nodes[node.index()];
-        if self.latest != Some(node) {
-            later.into_iter().for_each(|later| self.nodes[later.index()].earlier = earlier);
-            earlier.into_iter().for_each(|earlier| self.nodes[earlier.index()].later = later);
-            earlier = self.latest.replace(node);
-            earlier.into_iter().for_each(|earlier| self.nodes[earlier.index()].later = Some(node));
-        }
-        self.nodes[node.index()] = Entry { posed: now, earlier, later: None };
+        self.poses.note(node, now);
         self.revisions.pose = now;
     }
 
-    pub fn posed_since(&self, pose: Revision) -> impl Iterator<Item = NodeId> {
-        std::iter::successors(self.latest, |node| self.nodes[node.index()].earlier)
-            .take_while(move |&node| self.posed(node) > pose)
+    pub fn restructure(&mut self, node: NodeId) {
+        self.revisions.structure = Revision::next();
+        self.structures.note(node, self.revisions.structure);
+    }
+}
+
+/// The indices of the nodes that have ever changed in some way, in a linked list, latest first. Unlike a log it never
+/// fills up, holds no node twice, and serves any number of readers.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Changes {
+    entries: Vec<Entry>,
+    latest: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Entry {
+    changed: Revision,
+    earlier: Option<u32>,
+    later: Option<u32>,
+}
+
+impl Changes {
+    pub fn of(&self, node: NodeId) -> Revision {
+        self.entries.get(node.index()).map_or_else(Revision::default, |entry| entry.changed)
+    }
+
+    fn note(&mut self, node: NodeId, now: Revision) {
+        if self.entries.len() <= node.index() {
+            self.entries.resize(node.index() + 1, Entry::default());
+        }
+        let (index, Entry { mut earlier, later, .. }) = (node.index() as u32, self.entries[node.index()]);
+        if self.latest != Some(index) {
+            later.into_iter().for_each(|later| self.entries[later as usize].earlier = earlier);
+            earlier.into_iter().for_each(|earlier| self.entries[earlier as usize].later = later);
+            earlier = self.latest.replace(index);
+            earlier.into_iter().for_each(|earlier| self.entries[earlier as usize].later = Some(index));
+        }
+        self.entries[node.index()] = Entry { changed: now, earlier, later: None };
+    }
+
+    pub fn since(&self, revision: Revision) -> impl Iterator<Item = u32> {
+        std::iter::successors(self.latest, |&index| self.entries[index as usize].earlier)
+            .take_while(move |&index| self.entries[index as usize].changed > revision)
     }
 }

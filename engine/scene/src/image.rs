@@ -29,6 +29,17 @@ impl Image {
         Self { width, height, pixels: places.flat_map(|(x, y)| color(x, y)).collect() }
     }
 
+    /// A picture that lives on the GPU alone: a camera, or a game's own pass, draws it, and materials and sprites show
+    /// it. It is black until then, and has no [pixels](Image::pixels) here.
+    pub fn rendered(width: u32, height: u32) -> Self {
+        Self { width: width.clamp(1, Self::MAX_SIZE), height: height.clamp(1, Self::MAX_SIZE), pixels: Vec::new() }
+    }
+
+    /// Whether it was made by [`Image::rendered`].
+    pub fn is_rendered(&self) -> bool {
+        self.pixels.is_empty()
+    }
+
     /// Reads a PNG, JPEG, WebP or KTX2 (Basis Universal) file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let path = path.as_ref();

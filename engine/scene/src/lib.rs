@@ -29,12 +29,14 @@ mod light;
 mod material;
 mod node;
 mod overview;
+mod ray;
 mod scene;
+mod slots;
 mod transform;
 
 pub use glam;
 
-pub use crate::animation::{Animation, Animator, Channel, Interpolation, Property};
+pub use crate::animation::{Animation, Animator, Channel, Clip, Interpolation, Layer, Playback, Property};
 pub use crate::bounds::Bounds;
 pub use crate::camera::{Camera, Projection};
 pub use crate::color::Color;
@@ -49,5 +51,6 @@ pub use crate::image::Image;
 pub use crate::light::{Light, LightKind};
 pub use crate::material::{AlphaMode, Filter, Material, Sampler, Shading, Texture, TextureSlot, Wrap};
 pub use crate::node::{AnimationId, MaterialId, Mesh, MeshId, Node, NodeId, Primitive, Skin, SkinId, VariantId};
-pub use crate::scene::Scene;
+pub use crate::ray::{Ray, RayHit};
+pub use crate::scene::{Instance, Prefab, Scene};
 pub use crate::transform::Transform;

@@ -57,8 +57,8 @@ impl Light {
     }
 
     /// With this colour.
-    pub fn with_color(self, color: Vec3) -> Self {
-        Self { color, ..self }
+    pub fn with_color(self, color: impl Into<Vec3>) -> Self {
+        Self { color: color.into(), ..self }
     }
 
     /// With this range.

@@ -78,17 +78,17 @@ pub struct Material {
 
 impl Material {
     /// A dielectric, such as plastic, wood or stone.
-    pub fn dielectric(color: Vec3, roughness: f32) -> Self {
+    pub fn dielectric(color: impl Into<Vec3>, roughness: f32) -> Self {
         Self { metallic: 0.0, ..Self::metal(color, roughness) }
     }
 
     /// A metal.
-    pub fn metal(color: Vec3, roughness: f32) -> Self {
-        Self { base_color: color.extend(1.0), roughness, ..Self::default() }
+    pub fn metal(color: impl Into<Vec3>, roughness: f32) -> Self {
+        Self { base_color: color.into().extend(1.0), roughness, ..Self::default() }
     }
 
     /// A colour that ignores all light.
-    pub fn unlit(color: Vec3) -> Self {
+    pub fn unlit(color: impl Into<Vec3>) -> Self {
         Self { shading: Shading::Unlit, ..Self::dielectric(color, 1.0) }
     }
 

@@ -4,20 +4,28 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec4};
 
+use crate::slots::Id;
 use crate::{Geometry, Light, Projection, Transform};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $name(u32);
+        pub struct $name(u32, u32);
 
-        impl $name {
-            pub(crate) fn new(index: usize) -> Self {
-                Self(u32::try_from(index).expect("a scene holds fewer than 2^32 things of each kind"))
+        impl Id for $name {
+            fn at(index: u32, generation: u32) -> Self {
+                Self(index, generation)
             }
 
-            /// Its place in the order of adding, for tables beside the scene.
+            fn parts(self) -> (u32, u32) {
+                (self.0, self.1)
+            }
+        }
+
+        impl $name {
+            /// A small number, for tables beside the scene: its place in the order of adding, until something is
+            /// removed. The number of what has been removed is used again.
             pub fn index(self) -> usize {
                 self.0 as usize
             }
@@ -51,6 +59,8 @@ pub struct Node {
     pub parent: Option<NodeId>,
     /// Its placement relative to the parent.
     pub transform: Transform,
+    /// Whether it and all beneath it are left out of the picture, lights included.
+    pub hidden: bool,
     /// What is drawn here.
     pub mesh: Option<MeshId>,
     /// The joints that place the mesh's vertices, in place of this node.
@@ -114,6 +124,10 @@ impl Primitive {
     /// A shape with a material.
     pub fn new(geometry: impl Into<Arc<Geometry>>, material: MaterialId) -> Self {
         Self { geometry: geometry.into(), material, variants: Vec::new() }
+    }
+
+    pub(crate) fn materials(&self) -> impl Iterator<Item = MaterialId> {
+        self.variants.iter().map(|(_, material)| *material).chain([self.material])
     }
 }
 

@@ -40,6 +40,20 @@ impl Transform {
         self.rotated(Quat::from_mat3(&Mat3::from_cols(right, back.cross(right), back)))
     }
 
+    /// The direction of its -Z, in which cameras and lights face.
+    pub fn forward(self) -> Vec3 {
+        self.rotation * Vec3::NEG_Z
+    }
+
+    /// Part of the way to another.
+    pub fn lerp(self, other: Self, share: f32) -> Self {
+        Self {
+            translation: self.translation.lerp(other.translation, share),
+            rotation: self.rotation.slerp(other.rotation, share),
+            scale: self.scale.lerp(other.scale, share),
+        }
+    }
+
     /// The same placement as a matrix.
     pub fn to_affine(self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)

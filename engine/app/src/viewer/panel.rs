@@ -6,7 +6,7 @@ use egui::{Align2, Area, ComboBox, Frame, Id, ProgressBar, Sides, Slider, Ui};
 use vulkiln_render::{AntiAliasing, DebugView, Settings, ToneMap};
 
 use super::rig::Rig;
-use super::scene::{SceneView, lamps, set_lamp_shadows};
+use super::scene::{SceneView, lamps, playing, set_lamp_shadows};
 use super::tree::{name_or_number, node_name};
 use super::{Content, Viewer};
 use crate::Context;
@@ -37,7 +37,7 @@ pub(super) fn sections(viewer: &mut Viewer, context: &mut Context, ui: &mut Ui) 
         }
         variants(view, ui);
     });
-    if view.scene.animations().len() > 0 {
+    if view.scene.animations().next().is_some() {
         section(ui, "Animation", |ui| animation(view, context, ui));
     }
     section(ui, "Nodes", |ui| view.tree.show(ui, &view.scene));
@@ -119,7 +119,7 @@ fn look(settings: &mut Settings, ui: &mut Ui) {
 }
 
 fn variants(view: &mut SceneView, ui: &mut Ui) {
-    if view.scene.variants().len() == 0 {
+    if view.scene.variants().next().is_none() {
         return;
     }
     let all: Vec<_> = [None].into_iter().chain(view.scene.variants().map(|(id, _)| Some(id))).collect();
@@ -134,7 +134,7 @@ fn variants(view: &mut SceneView, ui: &mut Ui) {
 }
 
 fn animation(view: &mut SceneView, context: &mut Context, ui: &mut Ui) {
-    let playing: Vec<_> = view.animator.playing().collect();
+    let playing: Vec<_> = playing(&view.animator, &view.scene).collect();
     if ui.selectable_label(playing.is_empty(), "Stored pose").clicked() {
         view.animator.stop();
     }

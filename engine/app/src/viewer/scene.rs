@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use glam::Vec3;
 use vulkiln_render::Showcase;
-use vulkiln_scene::{Animator, Bounds, Camera, Environment, Fog, Light, LightKind, Loader, NodeId, Scene};
+use vulkiln_scene::{AnimationId, Animator, Bounds, Camera, Environment, Fog, Light, LightKind, Loader, NodeId, Scene};
 
 use super::asset::Loaded;
 use super::rig::Rig;
@@ -89,7 +89,7 @@ impl SceneView {
         scene.set_variant(choose("variant", options.variant.as_deref(), variants)?);
 
         let mut animator = if options.stored_pose { Animator::new(&scene) } else { Animator::playing_defaults(&scene) };
-        clip.into_iter().for_each(|clip| animator.play(clip));
+        clip.into_iter().for_each(|clip| _ = animator.play(clip));
         animator.seek(context.clock.elapsed() as f32);
         animator.apply(&mut scene);
         let rig = Rig::new(&scene, camera, suggested, options, context.aspect());
@@ -116,18 +116,18 @@ impl SceneView {
 
     /// An animator that plays what was playing in `old`. Clips are matched by name, and namesakes by place.
     fn animator_like(&self, old: &Scene) -> Animator {
-        if old.animations().len() == 0 {
+        if old.animations().next().is_none() {
             return Animator::playing_defaults(&self.scene);
         }
         let mut animator = Animator::new(&self.scene);
         animator.looping = self.animator.looping;
-        for (clip, _) in self.animator.playing() {
+        for (clip, _) in playing(&self.animator, old) {
             let namesakes = self.scene.animations().filter(|(_, new)| new.name() == old.animation(clip).name());
             if let Some((same, _)) = namesakes.min_by_key(|(id, _)| id.index().abs_diff(clip.index())) {
-                animator.play_alongside(same);
+                animator.base().play_alongside(same);
             }
         }
-        animator.seek(self.animator.playing().next().map_or(0.0, |(_, time)| time));
+        animator.seek(self.animator.clips().next().map_or(0.0, |(_, time)| time));
         animator
     }
 
@@ -163,6 +163,11 @@ impl SceneView {
         }
         self.rig.frame(&self.scene, if bounds.is_empty() { self.scene.bounds() } else { bounds }, aspect);
     }
+}
+
+/// The clips that an animator of this scene plays, each with its time.
+pub(super) fn playing(animator: &Animator, scene: &Scene) -> impl Iterator<Item = (AnimationId, f32)> {
+    animator.clips().filter_map(|(clip, time)| Some((scene.animations().find(|&(id, _)| clip == id.into())?.0, time)))
 }
 
 /// The thing with the wanted name, in another letter case if there is no exact match.

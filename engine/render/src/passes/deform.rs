@@ -1,5 +1,8 @@
 //! Skins and morph targets, applied once a pose in compute, so that every later pass draws an ordinary mesh.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use glam::{Vec3, Vec4};
 use vulkiln_device::{Buffer, BufferUsage, ComputePass, ComputeState, Device, Result, shader_struct};
 use vulkiln_live::{LivePipeline, Program};
@@ -30,29 +33,38 @@ shader_struct! {
     }
 }
 
-/// The vertices of one skinned or morphed node.
-pub(crate) struct Deformed {
-    node: NodeId,
-    /// The vertices at rest, then the influences, then the morph targets.
+/// What all the nodes that deform one geometry start from.
+struct RestPose {
+    /// The vertices, then the influences, then the morph targets.
     source: Buffer,
-    /// The newest pose and the one before it.
-    posed: [Buffer; 2],
     mesh: Mesh,
     targets: Vec<Morph>,
-    revision: Option<Revision>,
-    moved_this_frame: bool,
+    _geometry: Arc<Geometry>,
 }
 
-impl Deformed {
-    pub fn is_needed(scene: &Scene, node: NodeId, geometry: &Geometry) -> bool {
-        scene.skin_of(node, geometry).is_some() || !geometry.morph_targets().is_empty()
+/// By the geometry's address, which nothing else can have while the entry holds it.
+#[derive(Default)]
+pub(crate) struct RestPoses(HashMap<usize, Arc<RestPose>>);
+
+impl RestPoses {
+    pub fn deform(&mut self, device: &mut Device, node: NodeId, geometry: &Arc<Geometry>) -> Result<Deformed> {
+        let (address, vertices) = (Arc::as_ptr(geometry).addr(), pack_vertices(geometry));
+        let mut copy =
+            || device.create_buffer_with("posed vertices", BufferUsage::VERTEX | BufferUsage::STORAGE, &vertices[..]);
+        let posed = [copy()?, copy()?];
+        if !self.0.contains_key(&address) {
+            self.0.insert(address, Arc::new(RestPose::new(device, geometry, vertices)?));
+        }
+        Ok(Deformed { node, rest: Arc::clone(&self.0[&address]), posed, revision: None, moved_this_frame: false })
     }
 
-    pub fn new(device: &mut Device, node: NodeId, geometry: &Geometry) -> Result<Self> {
-        let mut words = pack_vertices(geometry);
-        let mut copy =
-            || device.create_buffer_with("posed vertices", BufferUsage::VERTEX | BufferUsage::STORAGE, &words[..]);
-        let posed = [copy()?, copy()?];
+    pub fn retain(&mut self, device: &mut Device, is_used: impl Fn(usize) -> bool) {
+        self.0.extract_if(|&address, _| !is_used(address)).for_each(|(_, rest)| device.destroy_buffer(rest.source));
+    }
+}
+
+impl RestPose {
+    fn new(device: &mut Device, geometry: &Arc<Geometry>, mut words: Vec<u32>) -> Result<Self> {
         let mesh = Mesh {
             vertex_count: geometry.positions().len() as u32,
             stride: Attributes::of(geometry).stride() / 4,
@@ -74,7 +86,27 @@ impl Deformed {
         });
         let targets = targets.collect();
         let source = device.create_buffer_with("vertices at rest", BufferUsage::STORAGE, &words[..])?;
-        Ok(Self { node, source, posed, mesh, targets, revision: None, moved_this_frame: false })
+        Ok(Self { source, mesh, targets, _geometry: Arc::clone(geometry) })
+    }
+}
+
+/// The vertices of one skinned or morphed node.
+pub(crate) struct Deformed {
+    node: NodeId,
+    rest: Arc<RestPose>,
+    /// The newest pose and the one before it.
+    posed: [Buffer; 2],
+    revision: Option<Revision>,
+    moved_this_frame: bool,
+}
+
+impl Deformed {
+    pub fn is_needed(scene: &Scene, node: NodeId, geometry: &Geometry) -> bool {
+        scene.skin_of(node, geometry).is_some() || !geometry.morph_targets().is_empty()
+    }
+
+    pub fn forget_pose(&mut self) {
+        self.revision = None;
     }
 
     pub fn vertices(&self) -> Vertices {
@@ -82,7 +114,7 @@ impl Deformed {
     }
 
     pub fn destroy(self, device: &mut Device) {
-        [self.source, self.posed[0], self.posed[1]].into_iter().for_each(|buffer| device.destroy_buffer(buffer));
+        self.posed.into_iter().for_each(|buffer| device.destroy_buffer(buffer));
     }
 }
 
@@ -98,7 +130,7 @@ pub(crate) struct Deform {
 impl Deform {
     pub fn run(&mut self, context: &mut Context, scene: &Scene, resident: &mut Resident) -> Result<()> {
         let mut stale = None;
-        for deformed in resident.batches.iter_mut().filter_map(|batch| batch.deformed.as_mut()) {
+        for deformed in resident.batches.iter_mut().filter_map(|(_, batch)| batch.deformed.as_mut()) {
             deformed.moved_this_frame = false;
             *stale.get_or_insert(false) |= deformed.revision != Some(scene.pose_revision(deformed.node));
         }
@@ -114,7 +146,7 @@ impl Deform {
         resident.generation += u64::from(reloaded);
         context.device.compute_pass("deform", |pass| {
             pass.set_pipeline(&pipeline);
-            for batch in &mut resident.batches {
+            for (_, batch) in resident.batches.iter_mut() {
                 let Some(deformed) = &mut batch.deformed else { continue };
                 let revision = Some(scene.pose_revision(deformed.node));
                 if reloaded || deformed.revision != revision {
@@ -130,13 +162,13 @@ impl Deform {
         /// The fewest workgroups along an axis that Vulkan promises, times their size.
         const ROW: u32 = 65_535 * 64;
 
-        let weighted = deformed.targets.iter().zip(&scene.node(deformed.node).morph_weights);
+        let weighted = deformed.rest.targets.iter().zip(&scene.node(deformed.node).morph_weights);
         self.morphs.clear();
         self.morphs.extend(
             weighted.filter(|(_, weight)| **weight != 0.0).map(|(target, &weight)| Morph { weight, ..*target }),
         );
         self.joints.clear();
-        let mut mesh = Mesh { morph_count: self.morphs.len() as u32, ..deformed.mesh };
+        let mut mesh = Mesh { morph_count: self.morphs.len() as u32, ..deformed.rest.mesh };
         match scene.skin_of(deformed.node, geometry) {
             Some(skin) => {
                 let from_world = skinned_space(scene, deformed.node).inverse();
@@ -149,7 +181,7 @@ impl Deform {
         self.joints.resize(geometry.joint_count().max(1), rows(Default::default()));
 
         pass.push_constants(&mesh);
-        pass.set("Source", deformed.source);
+        pass.set("Source", deformed.rest.source);
         pass.set("Posed", deformed.posed[0]);
         pass.set_data("Morphs", &self.morphs[..]);
         pass.set_data("Joints", &self.joints[..]);

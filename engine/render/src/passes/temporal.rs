@@ -24,11 +24,6 @@ impl Temporal {
         self.frames >= FRAMES
     }
 
-    /// Starts again with the next frame.
-    pub fn forget(&mut self) {
-        *self = Self::default();
-    }
-
     pub fn jitter(&mut self, view: &mut View) {
         let current = view.block.clip_from_world;
         let previous = self.previous_clip_from_world.replace(current).unwrap_or(current);

@@ -66,7 +66,7 @@ shader_struct! {
 #[derive(Default)]
 pub(super) struct Materials {
     stored: Cache<MaterialId, Stored>,
-    textures: Textures,
+    pub textures: Textures,
 }
 
 struct Stored {

@@ -1,5 +1,6 @@
 //! Vertices and indices, in a few large buffers that all meshes share.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use range_alloc::RangeAllocator;
 use vulkiln_device::{Buffer, BufferDescription, BufferUsage, Device, IndexFormat, Result};
 use vulkiln_scene::Geometry;
 
-use super::{Attributes, Cache, pack_vertices};
+use super::{Attributes, pack_vertices};
 
 /// Each new buffer is as large as all before it, within these bounds.
 const BUFFER_BYTES: Range<u64> = 4 << 20..64 << 20;
@@ -16,7 +17,7 @@ const BUFFER_BYTES: Range<u64> = 4 << 20..64 << 20;
 pub(super) struct Meshes {
     buffers: Vec<(Buffer, RangeAllocator<u64>)>,
     /// By the geometry's address, which nothing else can have while the entry holds it.
-    stored: Cache<usize, Stored>,
+    stored: HashMap<usize, Stored>,
 }
 
 #[derive(Clone)]
@@ -42,7 +43,8 @@ struct Stored {
 
 impl Meshes {
     pub fn get(&mut self, device: &mut Device, geometry: &Arc<Geometry>) -> Result<Mesh> {
-        let upload = || {
+        let address = Arc::as_ptr(geometry).addr();
+        if !self.stored.contains_key(&address) {
             let (vertices, (indices, index_format)) = (pack_vertices(geometry), pack_indices(geometry));
             let (stride, vertex_bytes) = (u64::from(Attributes::of(geometry).stride()), 4 * vertices.len() as u64);
             // With room to start at a whole number of vertices, since the buffer is bound from its start.
@@ -56,17 +58,13 @@ impl Meshes {
                 Level { indices: end - indices.len() as u32..end, error }
             });
             let mesh = Mesh { buffer, base_vertex: (start / stride) as i32, index_format, levels: levels.collect() };
-            Ok(Stored { mesh, bytes, _geometry: geometry.clone() })
-        };
-        Ok(self.stored.get(Arc::as_ptr(geometry).addr(), upload)?.mesh.clone())
+            self.stored.insert(address, Stored { mesh, bytes, _geometry: geometry.clone() });
+        }
+        Ok(self.stored[&address].mesh.clone())
     }
 
-    pub fn forget_uses(&mut self) {
-        self.stored.forget_uses();
-    }
-
-    pub fn drop_unused(&mut self, device: &mut Device) {
-        for Stored { mesh, bytes, .. } in self.stored.take_unused() {
+    pub fn retain(&mut self, device: &mut Device, is_used: impl Fn(usize) -> bool) {
+        for (_, Stored { mesh, bytes, .. }) in self.stored.extract_if(|&address, _| !is_used(address)) {
             if let Some((_, space)) = self.buffers.iter_mut().find(|(buffer, _)| *buffer == mesh.buffer) {
                 space.free_range(bytes);
             }

@@ -1,5 +1,6 @@
 //! The scene as it stays on the GPU. Each frame compares revisions, and uploads only what has changed.
 
+mod batches;
 mod hierarchy;
 mod materials;
 mod meshes;
@@ -10,24 +11,24 @@ mod vertices;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use vulkiln_device::{Buffer, Device, Result};
-use vulkiln_scene::{MaterialId, NodeId, Primitive, Revisions, Scene, VariantId};
+use vulkiln_device::{Device, Result, Texture};
+use vulkiln_scene::{Image, NodeId, Revisions, Scene};
 
+use self::batches::Batches;
+pub(crate) use self::batches::{Batch, BatchId, Vertices};
+use self::materials::Materials;
 pub(crate) use self::materials::SLOTS;
-use self::materials::{BoundMaterial, Materials};
-use self::meshes::{Mesh, Meshes};
 use self::objects::Objects;
 pub(crate) use self::objects::{Extent, ObjectId, Reach, rows, skinned_space};
 pub(crate) use self::textures::{filters_anisotropically, shrink, shrink_factor, shrink_sources};
 pub(crate) use self::vertices::{Attributes, pack_vertices};
 use crate::context::Context;
-use crate::passes::deform::Deformed;
 use crate::style::{MaterialFeatures, MeshPass, Style};
 use crate::variants::Variants;
 
 #[derive(Default)]
 pub(crate) struct Resident {
-    pub batches: Vec<Batch>,
+    pub batches: Batches,
     /// The distinct styles of the batches.
     pub styles: Vec<Style>,
     /// How each of them is drawn in this frame.
@@ -35,8 +36,6 @@ pub(crate) struct Resident {
     pub objects: Objects,
     /// Goes up whenever something would be drawn differently, other than by moving.
     pub generation: u64,
-    batch_ids: HashMap<BatchKey, BatchId>,
-    meshes: Meshes,
     materials: Materials,
     seen: Revisions,
     /// All that the shapes which users' surfaces make depend on: the sum of their versions, and the time.
@@ -49,53 +48,6 @@ pub(crate) struct Shown {
     pub key: Style,
     /// The same, with the modes and hooks that its surface has at present.
     pub style: Style,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct BatchId(u32);
-
-impl BatchId {
-    pub fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-#[derive(PartialEq, Eq, Hash)]
-struct BatchKey {
-    geometry_address: usize,
-    material: MaterialId,
-    variants: Vec<(VariantId, MaterialId)>,
-    deformed_node: Option<NodeId>,
-}
-
-/// Objects that share a geometry and a material, and so can be one instanced draw.
-pub(crate) struct Batch {
-    pub primitive: Primitive,
-    pub mesh: Mesh,
-    /// A skinned or morphed node has vertices, and so a batch, of its own.
-    pub deformed: Option<Deformed>,
-    /// Its place in the order that changes the least state between draws.
-    pub rank: u32,
-    /// An index into [`Resident::styles`].
-    pub style: usize,
-    pub material: Option<BoundMaterial>,
-    pub reach: Reach,
-}
-
-/// Where a batch's vertices are in this frame, and were in the last.
-pub(crate) struct Vertices {
-    pub current: Buffer,
-    pub previous: Buffer,
-    pub base: i32,
-}
-
-impl Batch {
-    pub fn vertices(&self) -> Vertices {
-        let Mesh { buffer, base_vertex, .. } = self.mesh;
-        self.deformed
-            .as_ref()
-            .map_or(Vertices { current: buffer, previous: buffer, base: base_vertex }, Deformed::vertices)
-    }
 }
 
 impl Resident {
@@ -115,13 +67,18 @@ impl Resident {
         let replaced = now.lineage != seen.lineage;
         if replaced {
             self.forget_scene(context.device);
+            self.restructure(context.device, scene, scene.nodes().map(|(node, _)| node))?;
+        } else if now.structure != seen.structure {
+            let mut nodes: Vec<_> = scene.restructured_since(seen.structure).collect();
+            nodes.sort_unstable();
+            self.restructure(context.device, scene, nodes.into_iter())?;
         }
-        let batches = self.batches.len();
-        self.add_nodes(context.device, scene)?;
-        if replaced {
-            self.meshes.drop_unused(context.device);
+        let has_removed = replaced || now.removal != seen.removal;
+        self.batches.sweep(context.device, scene, has_removed);
+        if has_removed {
+            variants.keep_programs(&self.styles, scene);
         }
-        let rebuilt = replaced || self.batches.len() != batches;
+        let rebuilt = std::mem::take(&mut self.batches.has_changed);
         if rebuilt || now.materials != seen.materials {
             let style = |Batch { primitive, .. }: &Batch| {
                 let material = scene.material(scene.material_of(primitive));
@@ -135,7 +92,7 @@ impl Resident {
             if rebuilt || variants.are_built(context.pipelines, &distinct, passes) {
                 self.styles = distinct;
                 self.assign_materials(context.device, scene, styles)?;
-                variants.keep_programs(&self.styles);
+                variants.keep_programs(&self.styles, scene);
                 seen.materials = now.materials;
             }
         }
@@ -188,80 +145,64 @@ impl Resident {
 
     fn allow_for_vertex_hooks(&mut self, scene: &Scene) {
         let mut changed = Vec::new();
-        for (index, batch) in self.batches.iter_mut().enumerate() {
+        for (id, batch) in self.batches.iter_mut() {
             let hooked = self.shown[batch.style].style.features.contains(MaterialFeatures::CUSTOM_VERTEX);
             let reach = match batch.material.as_ref().and_then(|material| material.vertex_reach) {
                 _ if !hooked => Reach::None,
                 Some(reach) if reach.is_finite() => Reach::Within(reach),
                 _ => Reach::Unknown,
             };
-            changed.extend((std::mem::replace(&mut batch.reach, reach) != reach).then_some(index));
+            changed.extend((std::mem::replace(&mut batch.reach, reach) != reach).then_some(id.0));
         }
         if !changed.is_empty() {
-            self.objects.follow_reach(scene, &self.batches, |batch| changed.binary_search(&batch.index()).is_ok());
+            self.objects.follow_reach(scene, &self.batches, |batch| changed.binary_search(&batch.0).is_ok());
         }
     }
 
     /// Meshes and materials stay until it is known which of them the next scene has too.
     fn forget_scene(&mut self, device: &mut Device) {
-        self.batches.drain(..).filter_map(|batch| batch.deformed).for_each(|deformed| deformed.destroy(device));
-        self.batch_ids.clear();
+        self.batches.clear(device);
         self.objects.destroy(device);
-        self.meshes.forget_uses();
     }
 
-    fn add_nodes(&mut self, device: &mut Device, scene: &Scene) -> Result<()> {
+    /// Makes the objects of these nodes anew, or takes them away.
+    fn restructure(&mut self, device: &mut Device, scene: &Scene, nodes: impl Iterator<Item = NodeId>) -> Result<()> {
         let mut parts = Vec::new();
-        for (node, _) in scene.nodes_after(self.objects.node_count()) {
+        for node in nodes {
+            self.objects.remove_node(node, |batch| self.batches.leave(batch));
+            let Some(mesh) = scene.has_node(node).then(|| scene.node(node).mesh).flatten() else { continue };
             parts.clear();
             for primitive in scene.primitives(node).iter().filter(|it| !it.geometry.indices().is_empty()) {
                 let count = scene.placements(node, &primitive.geometry).count();
-                parts.push((self.batch_for(device, scene, node, primitive)?, count));
+                parts.push((self.batches.join(device, scene, (node, mesh), primitive, count)?, count));
             }
             self.objects.add_node(scene, node, &parts);
         }
         Ok(())
     }
 
-    fn batch_for(
-        &mut self,
-        device: &mut Device,
-        scene: &Scene,
-        node: NodeId,
-        primitive: &Primitive,
-    ) -> Result<BatchId> {
-        let Primitive { geometry, material, variants, .. } = primitive;
-        let deformed_node = Deformed::is_needed(scene, node, geometry).then_some(node);
-        let geometry_address = Arc::as_ptr(geometry).addr();
-        let key = BatchKey { geometry_address, material: *material, variants: variants.clone(), deformed_node };
-        if let Some(&id) = self.batch_ids.get(&key) {
-            return Ok(id);
-        }
-        let (id, mesh) = (BatchId(self.batches.len() as u32), self.meshes.get(device, geometry)?);
-        let deformed = deformed_node.map(|node| Deformed::new(device, node, geometry)).transpose()?;
-        let (primitive, reach) = (primitive.clone(), Reach::None);
-        self.batches.push(Batch { primitive, mesh, deformed, rank: 0, style: 0, material: None, reach });
-        self.batch_ids.insert(key, id);
-        Ok(id)
-    }
-
     fn assign_materials(&mut self, device: &mut Device, scene: &Scene, styles: Vec<Style>) -> Result<()> {
         self.generation += 1;
         self.shown.clear();
-        for (batch, style) in self.batches.iter_mut().zip(styles) {
+        for ((_, batch), style) in self.batches.iter_mut().zip(styles) {
             let id = scene.material_of(&batch.primitive);
             batch.style = self.styles.partition_point(|other| *other < style);
             batch.material = Some(self.materials.get(device, id, scene.material(id))?);
         }
         self.materials.drop_unused(device);
-        let mut order: Vec<&mut Batch> = self.batches.iter_mut().collect();
+        let mut order: Vec<&mut Batch> = self.batches.iter_mut().map(|(_, batch)| batch).collect();
         order.sort_by_key(|batch| (batch.style, scene.material_of(&batch.primitive), batch.mesh.buffer));
         (0..).zip(order).for_each(|(rank, batch)| batch.rank = rank);
         Ok(())
     }
 
     pub fn batch(&self, id: BatchId) -> &Batch {
-        &self.batches[id.index()]
+        &self.batches[id]
+    }
+
+    /// Copies a texture of the same size into a [rendered](Image::rendered) picture, for all that show it.
+    pub fn fill_image(&mut self, device: &mut Device, image: &Arc<Image>, source: Texture) -> Result<()> {
+        self.materials.textures.fill(device, image, source)
     }
 
     /// With the modes and hooks that its surface has at present.
@@ -271,7 +212,7 @@ impl Resident {
 
     pub fn destroy(mut self, device: &mut Device) {
         self.forget_scene(device);
-        self.meshes.drop_unused(device);
+        self.batches.drop_unused_shapes(device);
         self.materials.drop_unused(device);
     }
 }
@@ -294,10 +235,6 @@ impl<K: std::hash::Hash + Eq, V> Cache<K, V> {
         };
         *used = true;
         Ok(value)
-    }
-
-    fn forget_uses(&mut self) {
-        self.0.values_mut().for_each(|(_, used)| *used = false);
     }
 
     /// Removes what has not been asked for since the last call.

@@ -1,17 +1,19 @@
 //! Where each drawn thing is: its transform on the GPU, and its bounds for culling.
 //!
-//! An object is one primitive of a node, at one of its placements. Objects are in the order of their nodes, so those of
-//! a new node go at the end, and a frame visits only the nodes that are new or have moved.
+//! An object is one primitive of a node, at one of its placements. A node's objects are next to each other, in rows
+//! that later nodes get once it is removed. A frame visits only the nodes that are new or have moved.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 use std::ops::Range;
 
 use glam::{Affine3A, Mat4, Vec3, Vec4};
+use range_alloc::RangeAllocator;
 use vulkiln_device::{Buffer, Device, Result, shader_struct};
 use vulkiln_scene::{Bounds, NodeId, Revision, Scene};
 
 use super::hierarchy::Hierarchy;
-use super::{Batch, BatchId};
+use super::{Batch, BatchId, Batches};
 use crate::buffers::Table;
 use crate::view::Frustum;
 
@@ -55,7 +57,7 @@ impl Extent {
         Self { least: bounds.min, batch: 0, most: bounds.max, signed_scale: 1.0 }
     }
 
-    /// Empty if it is not placed by finite numbers.
+    /// Empty if it is hidden, removed, or not placed by finite numbers.
     pub fn bounds(&self) -> Bounds {
         Bounds { min: self.least, max: self.most }
     }
@@ -78,10 +80,14 @@ pub(crate) struct Objects {
     extents: Table<Extent>,
     /// Each object's placement in the last frame. Empty unless motion is drawn.
     previous: Table<[Vec4; 3]>,
-    /// Where the objects of each node end.
-    node_ends: Vec<u32>,
+    /// The objects of each node, by its index.
+    of_nodes: Vec<Range<u32>>,
+    space: RangeAllocator<u32>,
+    /// The objects that have come or gone since the last update.
+    added: Vec<Range<usize>>,
+    removed: Vec<Range<usize>>,
     /// The nodes that move with their joints.
-    skinned: Vec<NodeId>,
+    skinned: BTreeSet<NodeId>,
     /// Those whose reach is unknown.
     unbounded: Vec<ObjectId>,
     hierarchy: Hierarchy,
@@ -100,8 +106,11 @@ impl Default for Objects {
             records: Table::new("objects"),
             extents: Table::new("extents"),
             previous: Table::new("previous placements"),
-            node_ends: Vec::new(),
-            skinned: Vec::new(),
+            of_nodes: Vec::new(),
+            space: RangeAllocator::new(0..u32::MAX),
+            added: Vec::new(),
+            removed: Vec::new(),
+            skinned: BTreeSet::new(),
             unbounded: Vec::new(),
             hierarchy: Hierarchy::default(),
             pose: Revision::default(),
@@ -139,10 +148,6 @@ impl Objects {
         self.extents.rows.len()
     }
 
-    pub fn node_count(&self) -> usize {
-        self.node_ends.len()
-    }
-
     pub fn extent(&self, object: ObjectId) -> &Extent {
         &self.extents.rows[object.index()]
     }
@@ -175,49 +180,72 @@ impl Objects {
     }
 
     fn of_node(&self, node: NodeId) -> Range<usize> {
-        let start = node.index().checked_sub(1).map_or(0, |before| self.node_ends[before]);
-        start as usize..self.node_ends[node.index()] as usize
+        self.of_nodes.get(node.index()).map_or(0..0, |objects| objects.start as usize..objects.end as usize)
     }
 }
 
 /// Changing.
 impl Objects {
-    /// Adds the next node's objects: a number of each of some batches.
+    /// Adds a node's objects: a number of each of some batches.
     pub(super) fn add_node(&mut self, scene: &Scene, node: NodeId, parts: &[(BatchId, usize)]) {
-        for &(BatchId(batch), count) in parts {
-            self.extents.rows.extend(std::iter::repeat_n(Extent { batch, ..Extent::around(Bounds::EMPTY) }, count));
-        }
-        self.node_ends.push(self.len() as u32);
+        let count: usize = parts.iter().map(|(_, count)| count).sum();
+        let Some(Ok(objects)) = (count > 0).then(|| self.space.allocate_range(count as u32)) else { return };
+        let empty = Extent::around(Bounds::EMPTY);
+        self.extents.rows.resize(self.len().max(objects.end as usize), empty);
+        self.of_nodes.resize(self.of_nodes.len().max(node.index() + 1), 0..0);
+        self.of_nodes[node.index()] = objects;
+        let objects = self.of_node(node);
+        let batches = parts.iter().flat_map(|&(BatchId(batch), count)| std::iter::repeat_n(batch, count));
+        self.extents.rows[objects.clone()].iter_mut().zip(batches).for_each(|(extent, batch)| extent.batch = batch);
         self.skinned.extend(scene.node(node).skin.map(|_| node));
+        append(&mut self.added, objects, 0);
         self.pending.push(node);
     }
 
+    /// Takes away the objects of whichever node had this one's index.
+    pub(super) fn remove_node(&mut self, node: NodeId, mut left: impl FnMut(BatchId)) {
+        let objects = self.of_node(node);
+        if objects.is_empty() {
+            return;
+        }
+        for extent in &mut self.extents.rows[objects.clone()] {
+            self.disturbed.push(extent.bounds());
+            left(std::mem::replace(extent, Extent::around(Bounds::EMPTY)).batch());
+        }
+        self.space.free_range(std::mem::take(&mut self.of_nodes[node.index()]));
+        self.unbounded.retain(|object| !objects.contains(&object.index()));
+        self.removed.push(objects);
+    }
+
     /// For when the reach of some batches has changed.
-    pub(super) fn follow_reach(&mut self, scene: &Scene, batches: &[Batch], has_changed: impl Fn(BatchId) -> bool) {
-        for (node, _) in scene.nodes().take(self.node_count()) {
+    pub(super) fn follow_reach(&mut self, scene: &Scene, batches: &Batches, has_changed: impl Fn(BatchId) -> bool) {
+        for (node, _) in scene.nodes() {
             if self.extents.rows[self.of_node(node)].iter().any(|extent| has_changed(extent.batch())) {
                 self.pending.push(node);
             }
         }
-        self.unbounded.retain(|it| batches[self.extents.rows[it.index()].batch().index()].reach == Reach::Unknown);
+        self.unbounded.retain(|it| batches[self.extents.rows[it.index()].batch()].reach == Reach::Unknown);
     }
 
     /// Places and uploads what is new or has moved. With `motion`, the last frame's placements are kept too.
-    pub(super) fn update(&mut self, device: &mut Device, scene: &Scene, batches: &[Batch], motion: bool) -> Result<()> {
+    pub(super) fn update(&mut self, device: &mut Device, scene: &Scene, batches: &Batches, motion: bool) -> Result<()> {
         self.keep_previous(device, motion)?;
         let pose = std::mem::replace(&mut self.pose, scene.revisions().pose);
+        if !self.removed.is_empty() {
+            self.skinned.retain(|&node| scene.has_node(node));
+        }
         if pose != self.pose {
-            self.pending.extend(scene.posed_since(pose));
+            self.pending.extend(scene.posed_since(pose).filter(|&node| scene.node(node).mesh.is_some()));
             self.pending.extend(self.skinned.iter().filter(|&&node| scene.pose_revision(node) > pose));
         }
         self.changed.clear();
-        if self.pending.is_empty() {
+        if self.pending.is_empty() && self.removed.is_empty() {
             return Ok(());
         }
         let (known, unbounded, mut nodes) =
             (self.records.rows.len(), self.unbounded.len(), std::mem::take(&mut self.pending));
         self.records.rows.resize(self.len(), Object::default());
-        nodes.sort_unstable();
+        nodes.sort_unstable_by_key(|&node| (self.of_node(node).start, node));
         nodes.dedup();
         nodes.iter().for_each(|&node| self.place(scene, batches, node, known));
         if self.unbounded.len() != unbounded {
@@ -225,15 +253,21 @@ impl Objects {
             self.unbounded.dedup();
         }
         let mut hierarchy = std::mem::take(&mut self.hierarchy);
-        hierarchy.update(&self.extents.rows, nodes.drain(..).flat_map(|node| self.of_node(node)).map(ObjectId::new));
+        let moved = nodes.drain(..).map(|node| self.of_node(node)).chain(self.removed.iter().cloned());
+        hierarchy.update(&self.extents.rows, moved.flatten().map(ObjectId::new));
         (self.hierarchy, self.pending) = (hierarchy, nodes);
 
-        let new = known..self.len();
-        self.disturbed.extend(self.extents.rows[new.clone()].iter().map(Extent::bounds).reduce(Bounds::union));
+        self.disturbed.extend(self.extents.rows[known..].iter().map(Extent::bounds).reduce(Bounds::union));
         if motion {
-            self.previous.rows.extend(self.records.rows[new.clone()].iter().map(|record| record.placement));
-            self.previous.upload(device, &[new])?;
+            self.previous.rows.resize(self.len(), Default::default());
+            for object in self.added.iter().cloned().flatten() {
+                self.previous.rows[object] = self.records.rows[object].placement;
+            }
+            self.previous.upload(device, &self.added)?;
         }
+        self.added.clear();
+        // No list names a removed object, so the GPU's copy of its row can stay as it is.
+        self.removed.clear();
         self.records.upload(device, &self.changed)?;
         self.extents.upload(device, &self.changed)
     }
@@ -253,12 +287,12 @@ impl Objects {
     }
 
     /// Objects from `known` on are placed for the first time.
-    fn place(&mut self, scene: &Scene, batches: &[Batch], node: NodeId, known: usize) {
+    fn place(&mut self, scene: &Scene, batches: &Batches, node: NodeId, known: usize) {
         let objects = self.of_node(node);
         let mut index = objects.start;
         while index < objects.end {
             let batch = self.extents.rows[index].batch;
-            let Batch { primitive, reach, .. } = &batches[batch as usize];
+            let Batch { primitive, reach, .. } = &batches[BatchId(batch)];
             let (geometry, mut values) = (&primitive.geometry, scene.node(node).instance_values.iter().cycle());
             let posed = scene.posed_bounds(node, geometry);
             let first_joint = scene.skin_of(node, geometry).and_then(|skin| scene.joint_matrices(skin).next());
@@ -266,7 +300,8 @@ impl Objects {
                 let handedness = first_joint.unwrap_or(placement).matrix3.determinant();
                 let bounds = posed.transformed(&placement);
                 let placement = if first_joint.is_some() { skinned_space(scene, node) } else { placement };
-                let bounds = Some(reach.grow(bounds, &placement)).filter(|bounds| bounds.radius().is_finite());
+                let bounds = Some(reach.grow(bounds, &placement));
+                let bounds = bounds.filter(|bounds| bounds.radius().is_finite() && scene.is_shown(node));
                 let axes = [placement.x_axis, placement.y_axis, placement.z_axis].map(|axis| axis.length_squared());
                 let signed_scale = Vec3::from(axes).max_element().sqrt().copysign(handedness);
                 let extent = Extent { batch, signed_scale, ..Extent::around(bounds.unwrap_or_default()) };
@@ -278,11 +313,7 @@ impl Objects {
                 index += 1;
             }
         }
-        match self.changed.last_mut() {
-            _ if objects.is_empty() => {}
-            Some(last) if objects.start <= last.end + MERGED_GAP => last.end = objects.end,
-            _ => self.changed.push(objects),
-        }
+        append(&mut self.changed, objects, MERGED_GAP);
     }
 
     /// Leaves it empty.
@@ -291,6 +322,15 @@ impl Objects {
         self.extents.destroy(device);
         self.previous.destroy(device);
         *self = Self::default();
+    }
+}
+
+/// Lengthens the last run in place of adding one, if the new one follows it within a gap.
+fn append(runs: &mut Vec<Range<usize>>, run: Range<usize>, gap: usize) {
+    match runs.last_mut() {
+        _ if run.is_empty() => {}
+        Some(last) if (last.end..=last.end + gap).contains(&run.start) => last.end = run.end,
+        _ => runs.push(run),
     }
 }
 

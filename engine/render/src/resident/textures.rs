@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::UVec4;
 use vulkiln_device::{
-    Device, Filter, Format, GpuKind, Result, Sampler, SamplerDescription, Texture, TextureDescription, Wrap,
+    Device, Filter, Format, GpuKind, Result, Sampler, SamplerDescription, Texture, TextureDescription, TextureUsage,
+    Wrap,
 };
 use vulkiln_scene::{self as scene, Image};
 
@@ -23,12 +24,28 @@ impl Textures {
         Ok((texture, device.sampler(&description)?))
     }
 
+    pub fn fill(&mut self, device: &mut Device, image: &Arc<Image>, source: Texture) -> Result<()> {
+        for format in [Format::Rgba8Srgb, Format::Rgba8Unorm] {
+            if let Some(&((texture, _), _)) = self.0.0.get(&(Arc::as_ptr(image).addr(), format)) {
+                device.copy_texture(source, texture.mip(0))?;
+                device.generate_mips(texture)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn drop_unused(&mut self, device: &mut Device) {
         self.0.take_unused().for_each(|(texture, _)| device.destroy_texture(texture));
     }
 }
 
 fn upload(device: &mut Device, image: &Image, format: Format) -> Result<Texture> {
+    if image.is_rendered() {
+        let [width, height] = image.size();
+        let description = TextureDescription::new("rendered picture", format, width, height).all_mips();
+        let texture = device.create_texture(&description.usage(TextureUsage::SAMPLED | TextureUsage::TARGET))?;
+        return device.clear_texture(texture, [0.0, 0.0, 0.0, 1.0]).map(|()| texture);
+    }
     let factor = shrink_factor(device, image.size());
     let shrunk = (factor > 1).then(|| shrink(image, factor));
     let image = shrunk.as_ref().unwrap_or(image);

@@ -1,69 +1,85 @@
 //! Playing and blending clips.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::{Channel, Property, rotation};
-use crate::{AnimationId, Node, NodeId, Scene};
+use super::layer::Choice;
+use super::target::{Source, Target};
+use super::{Animation, Channel, Clip, Layer, Playback};
+use crate::{Instance, NodeId, Scene};
 
 /// A thread is worth waking for this many properties.
 const PER_THREAD: usize = 1024;
+/// However many times a clip loops in one advance, an event of it is told no more often than this.
+const MOST_REPEATS: usize = 16;
 
-/// Plays a scene's animations. Use it with the scene that it was made for.
+/// Plays the clips of a scene or of a model. Beside a model in a game's world it needs nothing more.
 ///
 /// ```
 /// # let mut scene = vulkiln_scene::Scene::new();
-/// let mut animator = vulkiln_scene::Animator::playing_defaults(&scene);
+/// let mut animator = vulkiln_scene::Animator::new(&scene);
+/// animator.add_event("Run", 0.3, "footstep");
+/// animator.cross_fade("Run", 0.2);
+/// animator.layer("greeting").mask(&["UpperArm.R"]).play("Wave").once();
 /// animator.advance(1.0 / 60.0);
 /// animator.apply(&mut scene);
 /// ```
 #[derive(Clone, Debug)]
 pub struct Animator {
-    /// Whether clips start again at their end. Otherwise they hold their last pose. On by default.
+    /// Whether clips start again at their end, unless they are played [once](Playback::once). On by default.
     pub looping: bool,
-    tracks: Vec<Track>,
-    durations: Vec<f32>,
+    /// The first has no name.
+    layers: Vec<Layer>,
+    marks: Vec<Mark>,
+    /// The marks that the last advance passed.
+    passed: Vec<usize>,
+    clips: Vec<Arc<Animation>>,
+    /// Where the clips' nodes are, if they play on a copy of their scene.
+    instance: Option<Instance>,
     /// Each property that a clip drives, in the order of the nodes.
     targets: Vec<Target>,
-    /// The clip of each track when `targets` was made.
-    bound: Vec<AnimationId>,
     changed: Vec<NodeId>,
+    complaints: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
-struct Track {
-    clip: AnimationId,
+struct Mark {
+    choice: Choice,
     time: f32,
-    weight: f32,
-    /// The change of weight per second.
-    fade: f32,
+    name: String,
 }
 
-#[derive(Clone, Debug)]
-struct Target {
-    node: NodeId,
-    property: Property,
-    /// The tracks that drive it, each with the number of the channel in its clip.
-    sources: Vec<(usize, usize)>,
-    /// The value before any clip drove it, which makes up for weights that add up to less than one.
-    rest: Vec<f32>,
-    sum: Vec<f32>,
-    sample: Vec<f32>,
-}
-
-impl Animator {
-    /// An animator that plays nothing yet.
-    pub fn new(scene: &Scene) -> Self {
+/// One that has no clips yet. What it is told to play starts once it is [attached](Animator::attach).
+impl Default for Animator {
+    fn default() -> Self {
         Self {
             looping: true,
-            tracks: Vec::new(),
-            durations: scene.animations().map(|(_, clip)| clip.duration()).collect(),
+            layers: vec![Layer::new("")],
+            marks: Vec::new(),
+            passed: Vec::new(),
+            clips: Vec::new(),
+            instance: None,
             targets: Vec::new(),
-            bound: Vec::new(),
             changed: Vec::new(),
+            complaints: Vec::new(),
         }
+    }
+}
+
+/// Choosing what plays.
+impl Animator {
+    /// An animator for a scene's own clips, which plays nothing yet.
+    pub fn new(scene: &Scene) -> Self {
+        Self { clips: scene.animations().map(|(id, _)| Arc::clone(scene.animation(id))).collect(), ..Self::default() }
+    }
+
+    /// An animator that will play this clip of its model.
+    pub fn playing<'a>(clip: impl Into<Clip<'a>>) -> Self {
+        let mut animator = Self::default();
+        animator.play(clip);
+        animator
     }
 
     /// Plays what a viewer should: the first clip, and each later one that drives none of the same nodes.
@@ -73,77 +89,119 @@ impl Animator {
         for (id, clip) in scene.animations() {
             if clip.channels().iter().all(|channel| !taken.contains(&channel.node)) {
                 taken.extend(clip.channels().iter().map(Channel::node));
-                animator.play_alongside(id);
+                animator.base().play_alongside(id);
             }
         }
         animator
     }
 
-    /// Plays this clip alone, from its start.
-    pub fn play(&mut self, clip: AnimationId) {
-        self.stop();
-        self.play_alongside(clip);
+    /// The layer beneath all others.
+    pub fn base(&mut self) -> &mut Layer {
+        &mut self.layers[0]
     }
 
-    /// Plays this clip from its start, beside those already playing. Where they drive the same thing they are averaged.
-    pub fn play_alongside(&mut self, clip: AnimationId) {
-        self.tracks.retain(|track| track.clip != clip);
-        self.tracks.push(Track { clip, time: 0.0, weight: 1.0, fade: 0.0 });
+    /// The layer with this name. A new one goes on top of the others.
+    pub fn layer(&mut self, name: &str) -> &mut Layer {
+        match self.layers.iter().position(|layer| layer.name == name) {
+            Some(index) => &mut self.layers[index],
+            None => self.layers.push_mut(Layer::new(name)),
+        }
     }
 
-    /// Fades this clip in, and all others out, over `seconds`. A clip that is still playing keeps its time.
-    pub fn cross_fade(&mut self, clip: AnimationId, seconds: f32) {
-        if seconds.is_nan() || seconds <= 0.0 {
-            return self.play(clip);
-        }
-        if self.tracks.iter().all(|track| track.clip != clip) {
-            self.tracks.push(Track { clip, time: 0.0, weight: 0.0, fade: 0.0 });
-        }
-        for track in &mut self.tracks {
-            track.fade = (f32::from(track.clip == clip) - track.weight) / seconds;
-        }
-        self.tracks.retain(|track| track.weight > 0.0 || track.fade > 0.0);
+    /// [`Layer::play`] on the base layer.
+    pub fn play<'a>(&mut self, clip: impl Into<Clip<'a>>) -> &mut Playback {
+        self.base().play(clip)
+    }
+
+    /// [`Layer::cross_fade`] on the base layer.
+    pub fn cross_fade<'a>(&mut self, clip: impl Into<Clip<'a>>, seconds: f32) -> &mut Playback {
+        self.base().cross_fade(clip, seconds)
     }
 
     /// Stops all clips. The next [`Animator::apply`] restores the pose from before they played.
     pub fn stop(&mut self) {
-        self.tracks.clear();
-    }
-
-    /// Moves time, and the fades, forward.
-    pub fn advance(&mut self, seconds: f32) {
-        for track in &mut self.tracks {
-            track.time = wrap(track.time + seconds, self.durations[track.clip.index()], self.looping);
-            track.weight = (track.weight + track.fade * seconds.abs()).clamp(0.0, 1.0);
-        }
-        self.tracks.retain(|track| track.weight > 0.0 || track.fade > 0.0);
+        self.layers.iter_mut().for_each(Layer::stop);
     }
 
     /// Puts every playing clip at this many seconds from its start.
     pub fn seek(&mut self, seconds: f32) {
-        for track in &mut self.tracks {
-            track.time = wrap(seconds, self.durations[track.clip.index()], self.looping);
-        }
+        self.layers.iter_mut().flat_map(|layer| &mut layer.tracks).for_each(|track| _ = track.seek(seconds));
+        self.advance(0.0);
     }
 
     /// The clips that are playing or fading in, each with its time in seconds.
-    pub fn playing(&self) -> impl Iterator<Item = (AnimationId, f32)> {
-        self.tracks.iter().filter(|track| track.fade >= 0.0).map(|track| (track.clip, track.time))
+    pub fn clips(&self) -> impl Iterator<Item = (Clip<'_>, f32)> {
+        let tracks = self.layers.iter().flat_map(|layer| &layer.tracks);
+        tracks.filter(|track| !track.is_leaving()).map(|track| (track.choice.clip(), track.time))
+    }
+
+    /// Names a moment of a clip, such as a footfall. See [`Animator::events`].
+    pub fn add_event<'a>(&mut self, clip: impl Into<Clip<'a>>, seconds: f32, name: impl Into<String>) {
+        self.marks.push(Mark { choice: Choice::new(clip.into()), time: seconds, name: name.into() });
+    }
+
+    /// The moments that the last advance passed, other than in clips that are fading out. In a game's world, those
+    /// since the last update.
+    pub fn events(&self) -> impl Iterator<Item = &str> {
+        self.passed.iter().map(|&mark| self.marks[mark].name.as_str())
+    }
+}
+
+/// Driving it, which a game's world does by itself.
+impl Animator {
+    /// Makes it play the clips of an instance's source, on that instance. Clips go on from where they are.
+    pub fn attach(&mut self, instance: &Instance) {
+        if self.instance.as_ref().is_none_or(|known| !Arc::ptr_eq(&known.nodes, &instance.nodes)) {
+            (self.clips, self.instance) = (instance.animations.clone(), Some(instance.clone()));
+            self.targets.clear();
+            self.base().has_changed = true;
+        }
+    }
+
+    /// Moves time, and the fades, forward.
+    pub fn advance(&mut self, seconds: f32) {
+        let seconds = if seconds.is_finite() { seconds } else { 0.0 };
+        self.passed.clear();
+        for layer in &mut self.layers {
+            for track in &mut layer.tracks {
+                track.weight = (track.weight + track.fade * seconds.abs()).clamp(0.0, 1.0);
+                if track.weight == 1.0 && track.fade > 0.0 {
+                    track.fade = 0.0;
+                }
+                let Some(clip) = track.choice.find(&self.clips) else { continue };
+                let (duration, step) = (self.clips[clip].duration(), seconds * track.speed);
+                let period = (self.looping && !track.once && duration > 0.0).then_some(duration);
+                for (index, mark) in self.marks.iter_mut().enumerate() {
+                    if !track.is_leaving() && !track.has_finished && mark.choice.find(&self.clips) == Some(clip) {
+                        let count = passes(track.time, step, mark.time.clamp(0.0, duration), period);
+                        self.passed.extend(std::iter::repeat_n(index, count));
+                    }
+                }
+                let time = track.time + step;
+                // The very end of a loop can be looked at, but playing goes on from its start.
+                let is_at_end = step == 0.0 && time == duration;
+                track.time = period.filter(|_| !is_at_end).map_or(time.clamp(0.0, duration), |it| time.rem_euclid(it));
+                if step != 0.0 {
+                    track.has_finished = period.is_none() && time != track.time;
+                }
+            }
+            layer.drop_faded();
+        }
     }
 
     /// Poses the scene. Nodes whose values stay the same do not count as moved.
     pub fn apply(&mut self, scene: &mut Scene) {
-        if !self.tracks.iter().map(|track| track.clip).eq(self.bound.iter().copied()) {
+        if self.layers.iter().any(|layer| layer.has_changed) {
             self.bind(scene);
         }
-        let blend = |target: &mut Target| target.blend(scene, &self.tracks);
+        let blend = |target: &mut Target| target.blend(&self.clips, &self.layers);
         if self.targets.len() >= 2 * PER_THREAD {
             self.targets.par_iter_mut().with_min_len(PER_THREAD).for_each(blend);
         } else {
             self.targets.iter_mut().for_each(blend);
         }
         for target in &self.targets {
-            if target.write(scene.pose_mut(target.node)) {
+            if scene.has_node(target.node) && target.write(scene.pose_mut(target.node)) {
                 self.changed.push(target.node);
             }
         }
@@ -152,73 +210,62 @@ impl Animator {
         self.targets.retain(|target| !target.sources.is_empty());
     }
 
+    /// What it could not find of the clips and masks that it was given since the last call.
+    pub fn take_complaints(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.complaints)
+    }
+
     /// Finds what the tracks drive. What they no longer do stays, with no sources, to be put back at rest.
     fn bind(&mut self, scene: &Scene) {
-        let forget = |target: Target| ((target.node, target.property), Target { sources: Vec::new(), ..target });
-        let mut targets: BTreeMap<_, _> = self.targets.drain(..).map(forget).collect();
-        for (index, track) in self.tracks.iter().enumerate() {
-            for (number, channel) in scene.animation(track.clip).channels().iter().enumerate() {
-                let target = targets.entry((channel.node, channel.property));
-                target.or_insert_with(|| Target::new(scene.node(channel.node), channel)).sources.push((index, number));
+        self.targets.iter_mut().for_each(|target| target.sources.clear());
+        let mut targets: BTreeMap<_, _> = self.targets.drain(..).map(|it| ((it.node, it.property), it)).collect();
+        self.complaints.clear();
+        for (layer, Layer { tracks, mask, has_changed, .. }) in self.layers.iter_mut().enumerate() {
+            *has_changed = false;
+            let allowed = masked_nodes(scene, self.instance.as_ref(), mask, &mut self.complaints);
+            for (track, Playback { choice, .. }) in tracks.iter_mut().enumerate() {
+                let Some(clip) = choice.find(&self.clips) else {
+                    let names: Vec<_> = self.clips.iter().map(|clip| clip.name()).collect();
+                    self.complaints.push(format!("it has no clip {}, but {names:?}", choice.clip()));
+                    continue;
+                };
+                for (channel, curve) in self.clips[clip].channels().iter().enumerate() {
+                    let node = self.instance.as_ref().map_or(Some(curve.node), |instance| instance.node(curve.node));
+                    let is_allowed =
+                        |node: &NodeId| scene.has_node(*node) && (mask.is_empty() || allowed.contains(node));
+                    let Some(node) = node.filter(is_allowed) else { continue };
+                    let target = targets.entry((node, curve.property));
+                    let target = target.or_insert_with(|| Target::new(node, scene.node(node), curve));
+                    target.sources.push(Source { layer, track, clip, channel });
+                }
             }
         }
         self.targets.extend(targets.into_values());
-        self.bound = self.tracks.iter().map(|track| track.clip).collect();
     }
 }
 
-fn wrap(time: f32, duration: f32, looping: bool) -> f32 {
-    if looping && duration > 0.0 && !(0.0..=duration).contains(&time) {
-        time.rem_euclid(duration)
-    } else {
-        time.clamp(0.0, duration)
-    }
-}
-
-fn add(sum: &mut [f32], value: &[f32], weight: f32, property: Property) {
-    // q and -q are the same rotation, and would cancel.
-    let opposed = property == Property::Rotation && Vec4::from_slice(sum).dot(Vec4::from_slice(value)) < 0.0;
-    let weight = if opposed { -weight } else { weight };
-    sum.iter_mut().zip(value).for_each(|(sum, value)| *sum += value * weight);
-}
-
-impl Target {
-    fn new(node: &Node, channel: &Channel) -> Self {
-        let mut rest = match channel.property {
-            Property::Translation => node.transform.translation.to_array().to_vec(),
-            Property::Rotation => node.transform.rotation.to_array().to_vec(),
-            Property::Scale => node.transform.scale.to_array().to_vec(),
-            Property::MorphWeights => node.morph_weights.clone(),
-        };
-        rest.resize(channel.width.max(rest.len()), 0.0);
-        let (sum, sample) = (vec![0.0; rest.len()], Vec::with_capacity(channel.width));
-        Self { node: channel.node, property: channel.property, sources: Vec::new(), rest, sum, sample }
-    }
-
-    fn blend(&mut self, scene: &Scene, tracks: &[Track]) {
-        self.sum.fill(0.0);
-        let mut total = 0.0;
-        for &(track, channel) in &self.sources {
-            let Track { clip, time, weight, .. } = tracks[track];
-            scene.animation(clip).channels()[channel].sample(time, &mut self.sample);
-            add(&mut self.sum, &self.sample, weight, self.property);
-            total += weight;
+/// The nodes with these names, and all beneath them.
+fn masked_nodes(
+    scene: &Scene,
+    instance: Option<&Instance>,
+    names: &[String],
+    complaints: &mut Vec<String>,
+) -> BTreeSet<NodeId> {
+    let find = |name: &String| match instance {
+        Some(instance) => {
+            instance.nodes.iter().flatten().copied().find(|&id| scene.has_node(id) && scene.node(id).name == *name)
         }
-        add(&mut self.sum, &self.rest, (1.0 - total).max(0.0), self.property);
-        self.sum.iter_mut().for_each(|sum| *sum /= total.max(1.0));
-    }
+        None => scene.find_node(name),
+    };
+    complaints.extend(names.iter().filter(|name| find(name).is_none()).map(|name| format!("it has no node {name:?}")));
+    names.iter().filter_map(find).flat_map(|root| scene.subtree(root)).collect()
+}
 
-    /// Writes the blend to the node, and says whether that changed it.
-    fn write(&self, node: &mut Node) -> bool {
-        let property = self.property;
-        let before = node.transform;
-        let morphed = property == Property::MorphWeights && node.morph_weights != self.sum;
-        match property {
-            Property::Translation => node.transform.translation = Vec3::from_slice(&self.sum),
-            Property::Rotation => node.transform.rotation = rotation(&self.sum),
-            Property::Scale => node.transform.scale = Vec3::from_slice(&self.sum),
-            Property::MorphWeights => node.morph_weights.clone_from(&self.sum),
-        }
-        morphed || node.transform != before
+/// How many times a step from `time` passes a moment. One at its very start counts, and one at its very end does not.
+fn passes(time: f32, step: f32, moment: f32, period: Option<f32>) -> usize {
+    let ahead = (moment - time) * step.signum();
+    match period {
+        Some(period) => (((step.abs() - ahead.rem_euclid(period)) / period).ceil() as usize).min(MOST_REPEATS),
+        None => usize::from((0.0..step.abs()).contains(&ahead)),
     }
 }

@@ -1,10 +1,13 @@
 //! Keyframes, and the player that blends them.
 
 mod animator;
+mod layer;
+mod target;
 
-pub use animator::Animator;
 use glam::{Quat, Vec4};
 
+pub use self::animator::Animator;
+pub use self::layer::{Clip, Layer, Playback};
 use crate::NodeId;
 
 /// A clip: curves for some properties of some nodes.

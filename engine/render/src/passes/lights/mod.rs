@@ -120,7 +120,7 @@ impl Lights {
     pub fn gather(&mut self, scene: &Scene, sun: &Sun, view: &View, exposure: f32) {
         self.visible.clear();
         self.shadowed.clear();
-        for (node, light) in sun.other_lights(scene) {
+        for (node, light) in sun.other_lights(scene).filter(|&(node, _)| scene.is_shown(node)) {
             let punctual = PunctualLight::new(scene, node, light, exposure);
             let Sphere { center, radius } = punctual.sphere();
             let local = light.kind != LightKind::Directional;

@@ -6,6 +6,7 @@ use vulkiln_scene::{Environment, Light, LightKind, NodeId, Scene, Sky};
 /// The illuminance of the default sun straight overhead: it makes white paper about as bright as a display.
 pub(crate) const SUN_LUX: f32 = 3.0;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Sun {
     /// Toward it.
     pub direction: Vec3,
@@ -18,10 +19,11 @@ pub(crate) struct Sun {
 }
 
 impl Sun {
-    /// The scene's first directional light, one with shadows if there is any; else the sky's, if it has no light.
+    /// The scene's first directional light, one with shadows if there is any; else the sky's, unless lamps replace it.
     pub fn of(scene: &Scene) -> Self {
         let sky = if let Environment::Sky(sky) = &scene.environment { Some(sky) } else { None };
-        let directional = scene.lights().filter(|(_, light)| light.kind == LightKind::Directional);
+        let directional =
+            scene.lights().filter(|&(node, light)| light.kind == LightKind::Directional && scene.is_shown(node));
         if let Some((node, light)) = directional.min_by_key(|(_, light)| !light.shadows) {
             let direction = Vec3::from(scene.world_transform(node).z_axis).normalize_or(Vec3::Y);
             let color = (light.color * light.intensity).max(Vec3::ZERO);
@@ -32,7 +34,11 @@ impl Sun {
             return Self { direction: Vec3::Y, color: Vec3::ZERO, shadows: false, sky_scale: 1.0, node: None };
         };
         let (direction, lux) = (sky.sun_direction.normalize_or(Vec3::Y), SUN_LUX * sky.intensity);
-        let color = if scene.lights().next().is_none() { through_air(sky, direction.y) * lux } else { Vec3::ZERO };
+        let color = if sky.keeps_sun || scene.lights().next().is_none() {
+            through_air(sky, direction.y) * lux
+        } else {
+            Vec3::ZERO
+        };
         Self { direction, color, shadows: true, sky_scale: lux, node: None }
     }
 
