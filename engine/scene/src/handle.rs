@@ -26,6 +26,22 @@ pub struct WeakHandle<T>(Weak<Shared<T>>);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct HandleId(u64);
 
+static CHANGES: AtomicU64 = AtomicU64::new(0);
+
+impl HandleId {
+    /// A count that goes up whenever any handle's thing is replaced or freed. While it stands still, whoever keeps
+    /// copies of many need look at none.
+    pub fn changes() -> u64 {
+        CHANGES.load(Ordering::Acquire)
+    }
+}
+
+impl<T> Drop for Shared<T> {
+    fn drop(&mut self) {
+        CHANGES.fetch_add(1, Ordering::Release);
+    }
+}
+
 struct Shared<T> {
     id: HandleId,
     path: PathBuf,
@@ -83,6 +99,7 @@ impl<T> Handle<T> {
         let mut state = self.state();
         *state = State::Ready(value.into());
         self.0.version.fetch_add(1, Ordering::Release);
+        CHANGES.fetch_add(1, Ordering::Release);
         self.0.settled.notify_all();
     }
 

@@ -1,5 +1,6 @@
 //! Pictures drawn on a real driver, under validation, against values worked out from theory.
 
+mod comings;
 mod culling;
 mod edits;
 mod effects;
@@ -14,6 +15,7 @@ mod playground;
 mod post;
 mod programs;
 mod shadows;
+mod shots;
 mod studio;
 mod surfaces;
 mod toys;

@@ -252,9 +252,7 @@ fn masked_nodes(
     complaints: &mut Vec<String>,
 ) -> BTreeSet<NodeId> {
     let find = |name: &String| match instance {
-        Some(instance) => {
-            instance.nodes.iter().flatten().copied().find(|&id| scene.has_node(id) && scene.node(id).name == *name)
-        }
+        Some(instance) => instance.nodes().find(|&id| scene.has_node(id) && scene.node(id).name == *name),
         None => scene.find_node(name),
     };
     complaints.extend(names.iter().filter(|name| find(name).is_none()).map(|name| format!("it has no node {name:?}")));

@@ -34,6 +34,11 @@ impl Instance {
         self.root
     }
 
+    /// The copies of all the original's nodes.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.nodes.iter().flatten().copied()
+    }
+
     /// The copy of one of the original's nodes.
     pub fn node(&self, original: NodeId) -> Option<NodeId> {
         *self.nodes.get(original.index())?

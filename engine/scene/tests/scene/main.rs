@@ -2,9 +2,11 @@
 
 mod animation;
 mod bad_input;
+mod changes;
 mod codecs;
 mod detail;
 mod file;
+mod layers;
 mod loading;
 mod model;
 
