@@ -1,5 +1,7 @@
 //! Holding two bodies together.
 
+use std::f32::consts::PI;
+
 use glam::Vec3;
 use hecs::Entity;
 use rapier3d::math::{Pose, Rotation, Vector};
@@ -97,9 +99,10 @@ impl Joint {
         self
     }
 
-    /// Keeps a hinge's angle, or a slider's travel, between these.
+    /// Keeps a slider's travel, or a hinge's angle of at most half a turn each way, between these.
     pub fn limits(self, least: f32, most: f32) -> Self {
-        Self { limits: Some([least, most].map(comparable)), ..self }
+        // An infinite limit means none, so NaN is kept as an empty range.
+        Self { limits: Some(if least <= most { [least, most] } else { [1.0, -1.0] }), ..self }
     }
 
     /// Drives a hinge or a slider at a speed, with at most this torque or force.
@@ -140,8 +143,13 @@ impl Joint {
             return joint;
         };
         if let Some([least, most]) = self.limits {
-            let least = check.signed(least.max(-FARTHEST), -FARTHEST);
-            joint.set_limits(axis, [least, check.number(most.min(FARTHEST), least..=FARTHEST, FARTHEST)]);
+            let end = if self.kind == Kind::Hinge { PI } else { FARTHEST };
+            let [least, most] = [least.max(-end), most.min(end)];
+            if least <= most {
+                joint.set_limits(axis, [least, most]);
+            } else {
+                check.failed = true;
+            }
         }
         match self.motor {
             Some(Motor::Speed([speed, force])) => {
@@ -192,7 +200,12 @@ impl Physics {
     pub(crate) fn attach_joints(&mut self) {
         for (&entity, link) in &mut self.links {
             let held = self.world.impulse_joints.get(link.handle).map(|joint| joint.data);
+            // A small or slow wheel would otherwise be taken to be at rest, and put to sleep.
+            let turning = matches!(link.joint.motor, Some(Motor::Speed([speed, _])) if speed != 0.0);
             if held.is_some() && !link.changed {
+                if turning {
+                    self.world.impulse_joints.get_mut(link.handle, true);
+                }
                 continue;
             }
             let Mounting { entities, anchor, second_anchor, axis } = link.joint.mounting;

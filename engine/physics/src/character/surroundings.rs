@@ -32,6 +32,24 @@ pub struct Touch {
     pub gap: f32,
 }
 
+/// What can stop a move.
+#[derive(Clone, Copy)]
+pub enum Obstacles {
+    All,
+    Except(Entity),
+    Scenery,
+}
+
+impl Obstacles {
+    fn include(self, owner: &Touch) -> bool {
+        match self {
+            Self::All => true,
+            Self::Except(entity) => owner.entity != entity,
+            Self::Scenery => owner.fixed,
+        }
+    }
+}
+
 enum Solid<'a> {
     Whole(&'a dyn Shape),
     Triangle(Triangle),
@@ -114,9 +132,9 @@ impl<'a> Surroundings<'a> {
     }
 
     /// The share of a move that is free, and what ends it.
-    pub fn cast(&self, feet: Vector, motion: Vector, ignored: Option<Entity>) -> Option<(f32, Touch)> {
+    pub fn cast(&self, feet: Vector, motion: Vector, obstacles: Obstacles) -> Option<(f32, Touch)> {
         self.within(self.swept(feet, motion))
-            .filter(|piece| Some(piece.owner.entity) != ignored && self.advance(piece, feet, motion, -SLOP).is_some())
+            .filter(|piece| obstacles.include(&piece.owner) && self.advance(piece, feet, motion, -SLOP).is_some())
             .filter_map(|piece| self.advance(piece, feet, motion, 0.0))
             .min_by(|a, b| a.0.total_cmp(&b.0))
     }

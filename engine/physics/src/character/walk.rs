@@ -4,7 +4,7 @@ use hecs::Entity;
 use rapier3d::math::Vector;
 
 use super::Character;
-use super::surroundings::{SLOP, Surroundings, Touch};
+use super::surroundings::{Obstacles, SLOP, Surroundings, Touch};
 
 /// How many surfaces one move may slide along.
 const TURNS: usize = 8;
@@ -36,7 +36,7 @@ impl<'a> Walk<'a> {
 
     /// Goes with the ground, and gets out of whatever has moved into the capsule.
     pub fn ride(&mut self, carry: Vector, ground: Option<Entity>) {
-        self.slide(carry, ground, |_, _| false);
+        self.slide(carry, ground.map_or(Obstacles::All, Obstacles::Except), |_, _| false);
         self.get_clear(ground);
     }
 
@@ -50,7 +50,8 @@ impl<'a> Walk<'a> {
             *self = walk;
             return Some(ground);
         } else if motion.y > 0.0 {
-            self.hit_ceiling = self.slide(Vector::Y * motion.y, None, |_, touch| touch.normal.y < -0.7).is_some();
+            self.hit_ceiling =
+                self.slide(Vector::Y * motion.y, Obstacles::All, |_, touch| touch.normal.y < -0.7).is_some();
             None
         } else {
             let snap = self.character.snap_distance;
@@ -67,20 +68,20 @@ impl<'a> Walk<'a> {
     }
 
     /// Moves as far as is free, and returns what is in the way and the rest of the move.
-    fn advance(&mut self, motion: Vector, ignored: Option<Entity>) -> Option<(Touch, Vector)> {
+    fn advance(&mut self, motion: Vector, obstacles: Obstacles) -> Option<(Touch, Vector)> {
         if motion.length() < STILL {
             return None;
         }
-        let hit = self.surroundings.cast(self.feet, motion, ignored);
+        let hit = self.surroundings.cast(self.feet, motion, obstacles);
         self.feet += motion * hit.map_or(1.0, |(share, _)| share);
         hit.map(|(share, touch)| (touch, motion * (1.0 - share)))
     }
 
     /// Slides along surfaces and the creases between them. Returns what stopped it, by `stops` or by wedging it.
-    fn slide(&mut self, motion: Vector, ignored: Option<Entity>, stops: fn(&Self, &Touch) -> bool) -> Option<Touch> {
+    fn slide(&mut self, motion: Vector, obstacles: Obstacles, stops: fn(&Self, &Touch) -> bool) -> Option<Touch> {
         let (mut rest, mut former) = (motion, None::<Vector>);
         for _ in 0..TURNS {
-            let (touch, left) = self.advance(rest, ignored)?;
+            let (touch, left) = self.advance(rest, obstacles)?;
             self.touches.push(touch);
             if stops(self, &touch) {
                 return Some(touch);
@@ -102,7 +103,7 @@ impl<'a> Walk<'a> {
     fn cross(&mut self, across: Vector) -> bool {
         let (mut rest, mut former) = (across, None::<Vector>);
         for _ in 0..TURNS {
-            let Some((touch, left)) = self.advance(rest, None) else { break };
+            let Some((touch, left)) = self.advance(rest, Obstacles::All) else { break };
             self.touches.push(touch);
             rest = level(left);
             if self.walkable(touch.normal) {
@@ -123,10 +124,10 @@ impl<'a> Walk<'a> {
     fn step_up(mut self, across: Vector, blocked: Vector) -> Option<(Self, Touch)> {
         let (start, height) = (self.feet, self.character.step_height);
         let floor = self.footing(false).map_or(start.y, |touch| touch.point.y);
-        self.advance(Vector::Y * height, None);
+        self.advance(Vector::Y * height, Obstacles::All);
         let raised = self.feet.y - start.y;
         self.cross(across);
-        self.advance(Vector::NEG_Y * (raised + 2.0 * SLOP), None);
+        self.advance(Vector::NEG_Y * (raised + 2.0 * SLOP), Obstacles::All);
         let ground = self.footing(true)?;
         let further = (self.feet - blocked).dot(across) > 0.01 * across.length_squared();
         // What is light enough to slide at the usual friction is pushed instead.
@@ -137,7 +138,7 @@ impl<'a> Walk<'a> {
     /// Goes down to ground that is within reach, or stays.
     fn snap(&mut self, reach: f32) -> Option<Touch> {
         let start = self.feet;
-        self.advance(Vector::NEG_Y * (reach + 2.0 * SLOP), None);
+        self.advance(Vector::NEG_Y * (reach + 2.0 * SLOP), Obstacles::All);
         let ground = self.footing(false);
         if ground.is_none() {
             self.feet = start;
@@ -146,7 +147,7 @@ impl<'a> Walk<'a> {
     }
 
     fn fall(&mut self, drop: f32) -> Option<Touch> {
-        let stop = self.slide(Vector::Y * drop, None, |walk, _| walk.footing(false).is_some());
+        let stop = self.slide(Vector::Y * drop, Obstacles::All, |walk, _| walk.footing(false).is_some());
         // Wedged between steep surfaces it stands too, or it could never jump out.
         self.footing(false).or(stop)
     }
@@ -187,7 +188,12 @@ impl<'a> Walk<'a> {
                     normal if normal.y > 0.0 && touch.gap > -2.0 * SLOP => level(normal).normalize_or(normal),
                     normal => normal,
                 };
-                self.feet -= way * (touch.gap / way.dot(touch.normal));
+                let push = way * (-touch.gap / way.dot(touch.normal));
+                if touch.fixed {
+                    self.feet += push;
+                } else {
+                    self.slide(push, Obstacles::Scenery, |_, _| false);
+                }
             }
         }
     }

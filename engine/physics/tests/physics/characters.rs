@@ -1,5 +1,5 @@
 use glam::{Quat, Vec2};
-use vulkiln_physics::{CharacterState, Layers};
+use vulkiln_physics::{CharacterState, Filter, Layers};
 use vulkiln_scene::Geometry;
 
 use crate::*;
@@ -262,13 +262,64 @@ fn a_long_wander_over_rough_ground_never_sinks() {
         }
         let feet = stage.at(hero.entity);
         distance += feet.distance(before);
-        let below = stage.physics.cast_ray(
-            feet + Vec3::Y,
-            Vec3::NEG_Y,
-            50.0,
-            vulkiln_physics::Filter::SOLID.excluding(hero.entity),
-        );
+        let below = stage.physics.cast_ray(feet + Vec3::Y, Vec3::NEG_Y, 50.0, Filter::SOLID.excluding(hero.entity));
         assert!(below.is_some_and(|hit| hit.distance > 0.995), "{feet}: {below:?}");
     }
     assert!(distance > 250.0, "of 292 m it went {distance}");
+}
+
+#[test]
+fn in_a_clutter_of_tilted_shapes_it_never_overlaps_or_sticks() {
+    let mut seed = 7u32;
+    let mut random = || {
+        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        (seed >> 8) as f32 / (1 << 23) as f32 - 1.0
+    };
+    let (mut stage, _) = Stage::floored();
+    for index in 0..200 {
+        let size = vec3(random(), random(), random()) + 1.2;
+        let [cuboid, mesh, hull] = boxes(size);
+        let shapes = [cuboid, mesh, hull, Collider::sphere(size.x / 2.0), Collider::cylinder(size.x / 2.0, size.y)];
+        let place = at(random() * 14.0, random() + 0.5, random() * 14.0);
+        let rotation = Quat::from_scaled_axis(vec3(random(), random(), random()) * 2.0);
+        stage.spawn((place.rotated(rotation), shapes[index % 5].clone()));
+    }
+    let mut hero = Hero::new(&mut stage, Vec3::Y * 5.0);
+    let others = Filter::SOLID.excluding(hero.entity);
+    let mut airborne = 0;
+    for _ in 0..600 {
+        let across = vec3(random(), 0.0, random()) * 9.0 - stage.at(hero.entity) * 0.3;
+        for _ in 0..20 {
+            let state = hero.walk(&mut stage, across, 1);
+            let place = stage.transform(hero.entity);
+            airborne = if state.grounded { 0 } else { airborne + 1 };
+            for centre in [0.3, 0.6, 0.9, 1.2, 1.5].map(|height| place.translation + Vec3::Y * height) {
+                assert_eq!(stage.physics.overlap_sphere(centre, 0.295, others), [], "{centre}");
+            }
+            assert!(airborne < 120 && state.velocity.with_y(0.0).length() < 40.0, "{place:?} {state:?}");
+            if state.grounded && random() > 0.95 {
+                hero.rise = 8.0;
+            }
+        }
+    }
+}
+
+#[test]
+fn it_keeps_its_place_on_a_rocking_deck_and_balls_bounce_off_it() {
+    let mut stage = Stage::default();
+    let deck = stage.spawn((at(0.0, 0.0, 0.0), Body::kinematic(), Collider::cuboid(vec3(8.0, 1.0, 8.0))));
+    let mut hero = Hero::standing(&mut stage, vec3(3.0, 1.0, 0.0));
+    for step in 1..=240 {
+        let tilt = Quat::from_rotation_z(0.5 * (step as f32 / 120.0 * std::f32::consts::TAU).sin());
+        stage.insert(deck, at(0.0, 0.0, 0.0).rotated(tilt));
+        hero.stride(&mut stage, Vec3::ZERO, 1);
+    }
+    let body = Body::dynamic().gravity_scale(0.0).velocity(Vec3::X * 10.0);
+    let ball = stage.spawn((at(0.0, 1.4, 0.0), body, Collider::sphere(0.2).restitution(0.5)));
+    hero.stride(&mut stage, Vec3::ZERO, 40);
+    close(stage.at(hero.entity), vec3(3.0, 0.5, 0.0), 2e-3);
+    near(stage.physics.velocity(ball).x, -5.0, 0.1);
+    let mut hits = stage.physics.events().iter().filter(|event| event.other(ball).is_some());
+    near(hits.next().unwrap().impact().unwrap().speed, 10.0, 0.1);
+    assert_eq!(hits.map(|event| event.began()).collect::<Vec<_>>(), [false]);
 }

@@ -71,6 +71,12 @@ fn filters_casts_and_overlaps() {
     close(hit.point, vec3(0.6, 3.8, 0.0), 1e-3);
     assert_eq!(physics.overlap_sphere(Vec3::Y, 1.1, Filter::SOLID), [floor, red]);
     assert_eq!(physics.overlap_sphere(Vec3::Y, 0.9, Filter::SOLID), []);
+
+    let turned = at(20.0, 5.0, 0.0).rotated(Quat::from_rotation_x(2.0 * FRAC_PI_4));
+    stage.spawn((turned, Collider::mesh(Geometry::cuboid(Vec3::splat(2.0)))));
+    let hit = stage.physics.cast_sphere(vec3(20.2, 9.0, 0.5), 0.5, Vec3::NEG_Y, f32::INFINITY, Filter::SOLID).unwrap();
+    close(hit.point, vec3(20.2, 6.0, 0.5), 0.01);
+    close(hit.normal, Vec3::Y, 0.01);
 }
 
 #[test]
