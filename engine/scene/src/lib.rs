@@ -16,6 +16,7 @@
 mod animation;
 mod bounds;
 mod camera;
+mod canvas;
 mod color;
 mod custom;
 mod environment;
@@ -37,6 +38,12 @@ pub use glam;
 pub use crate::animation::{Animation, Animator, Channel, Interpolation, Property};
 pub use crate::bounds::Bounds;
 pub use crate::camera::{Camera, Projection};
+#[doc(hidden)]
+pub use crate::canvas::list as canvas_list;
+pub use crate::canvas::{
+    Align, Atlas, BlendMode, Camera2d, Canvas, Drawn, DrawnShape, DrawnSprite, DrawnText, Fit, Font, Sprite,
+    SpriteAnimation, TextStyle, View2d,
+};
 pub use crate::color::Color;
 pub use crate::custom::{CustomShader, UniformValue};
 pub use crate::environment::{Environment, Fog, Panorama, Sky};

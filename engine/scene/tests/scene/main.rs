@@ -2,6 +2,7 @@
 
 mod animation;
 mod bad_input;
+mod canvas;
 mod codecs;
 mod detail;
 mod file;
