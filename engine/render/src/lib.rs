@@ -19,6 +19,7 @@
 //! linear values.
 
 mod buffers;
+mod canvas;
 mod color_table;
 mod context;
 mod custom;
@@ -42,6 +43,7 @@ mod view;
 
 use vulkiln_live::Library;
 
+pub use crate::canvas::CanvasPainter;
 pub use crate::color_table::{ColorTable, ColorTableError};
 pub use crate::renderer::{CaptureError, Renderer};
 pub use crate::settings::{AntiAliasing, DebugView, Settings, ToneMap, UnknownName};

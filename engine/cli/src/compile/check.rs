@@ -85,6 +85,7 @@ fn hosts(kind: Kind, outline: &Outline, options: Options) -> (&'static [&'static
             let hosts = &["mesh/mesh.vert", "mesh/forward.frag"];
             (&hosts[usize::from(!outline.defines("vertex"))..], options)
         }
+        Kind::Sprite => (&["canvas/sprite.frag"], options.define("BOUNDED", "").define("HOSTED", "")),
         _ => (&["post/effect.frag"], options),
     }
 }

@@ -33,6 +33,7 @@ fn each_kind_is_checked_against_what_it_sees() {
         ),
         ("a.surface", "", "this file must define `void surface(inout Surface)`"),
         ("a.post", "vec4 effect(vec2 uv) { return scene_depth(uv); }", "a.post:1:31: error"),
+        ("a.sprite", "vec4 sprite(Sprite s) { return s.shine; }", "a.sprite:1:34: error: `Sprite` has no member"),
         ("a.frag", "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, vec3(iTime)); }", "a.frag:1:42: error"),
         ("a.glsl", "#pragma channel7 self\nvoid mainImage(out vec4 c, vec2 p) {}", "a.glsl:1:1: error: the channels"),
         ("a.glsl", "float twice(float x) { return y; }", "a.glsl:1:31: error: there is no variable named `y`"),

@@ -1,5 +1,8 @@
 //! Pictures drawn on a real driver, under validation, against values worked out from theory.
 
+mod canvas;
+mod canvas_easel;
+mod canvas_programs;
 mod culling;
 mod edits;
 mod effects;
