@@ -3,6 +3,7 @@
 mod animation;
 mod bad_input;
 mod changes;
+mod canvas;
 mod codecs;
 mod detail;
 mod file;
