@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Placed;
 use crate::{
-    Animation, AnimationId, Geometry, Light, Material, MaterialId, Mesh, MeshId, Node, NodeId, Primitive, Revision,
-    Scene, Skin, SkinId, Transform, VariantId,
+    Animation, AnimationId, Emitter, Geometry, Light, Material, MaterialId, Mesh, MeshId, Node, NodeId, Primitive,
+    Revision, Scene, Skin, SkinId, Transform, VariantId,
 };
 
 /// Adding.
@@ -49,6 +49,13 @@ impl Scene {
     /// Adds a node with a light.
     pub fn add_light(&mut self, light: Light, at: Transform) -> NodeId {
         self.add_node(Node { light: Some(light), ..Node::new(at) })
+    }
+
+    /// Adds a node with an emitter.
+    pub fn add_emitter(&mut self, emitter: Emitter, at: Transform) -> NodeId {
+        let node = self.add_node(Node::new(at));
+        self.emitters.insert(node, emitter);
+        node
     }
 
     /// Adds a skin whose joints are already in the scene.
@@ -99,6 +106,7 @@ impl Scene {
             self.set_mesh(id, None);
             self.set_skin(id, None);
             self.set_light(id, None);
+            self.emitters.remove(&id);
             self.history.restructure(id);
             self.stack.extend(self.nodes.remove(id).into_iter().flat_map(|placed| placed.children));
         }

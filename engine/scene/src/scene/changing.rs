@@ -2,7 +2,9 @@
 
 use glam::{Affine3A, Vec4};
 
-use crate::{Light, Material, MaterialId, MeshId, Node, NodeId, Revision, Scene, SkinId, Transform, VariantId};
+use crate::{
+    Emitter, Light, Material, MaterialId, MeshId, Node, NodeId, Revision, Scene, SkinId, Transform, VariantId,
+};
 
 /// Changing.
 impl Scene {
@@ -88,6 +90,20 @@ impl Scene {
     /// The light of a node, to change it.
     pub fn light_mut(&mut self, id: NodeId) -> Option<&mut Light> {
         self.nodes[id].node.light.as_mut()
+    }
+
+    /// Gives a node an emitter, or none. Particles live on for as long as the node has any emitter.
+    pub fn set_emitter(&mut self, id: NodeId, emitter: Option<Emitter>) {
+        assert!(self.has_node(id), "{id:?} has been removed, or is of another scene");
+        match emitter {
+            Some(emitter) => self.emitters.insert(id, emitter),
+            None => self.emitters.remove(&id),
+        };
+    }
+
+    /// The emitter of a node, to change it.
+    pub fn emitter_mut(&mut self, id: NodeId) -> Option<&mut Emitter> {
+        self.emitters.get_mut(&id)
     }
 
     /// A material, to change it.

@@ -4,6 +4,7 @@ mod building;
 mod changing;
 mod prefab;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Affine3A;
@@ -12,8 +13,8 @@ pub use self::prefab::{Instance, Prefab};
 use crate::history::History;
 use crate::slots::{Shared, Slots};
 use crate::{
-    Animation, AnimationId, Bounds, Camera, Environment, Fog, Geometry, Light, Material, MaterialId, Mesh, MeshId,
-    Node, NodeId, Primitive, Revision, Revisions, Skin, SkinId, VariantId,
+    Animation, AnimationId, Bounds, Camera, Emitter, Environment, Fog, Geometry, Light, Lines, Material, MaterialId,
+    Mesh, MeshId, Node, NodeId, Primitive, Revision, Revisions, Skin, SkinId, VariantId,
 };
 
 /// Everything that is drawn, and what lights it. World transforms are always up to date.
@@ -25,9 +26,12 @@ pub struct Scene {
     pub environment: Environment,
     /// The air.
     pub fog: Option<Fog>,
+    /// Lines for debugging.
+    pub lines: Lines,
     nodes: Slots<NodeId, Placed>,
     /// So that finding the lights does not visit every node.
     lights: Vec<NodeId>,
+    emitters: BTreeMap<NodeId, Emitter>,
     meshes: Slots<MeshId, Shared<Mesh>>,
     materials: Slots<MaterialId, Shared<Material>>,
     skins: Slots<SkinId, Shared<Skin>>,
@@ -168,6 +172,16 @@ impl Scene {
     /// All lights, with their nodes. Hidden ones are among them.
     pub fn lights(&self) -> impl Iterator<Item = (NodeId, &Light)> {
         self.lights.iter().filter_map(|&id| Some((id, self.node(id).light.as_ref()?)))
+    }
+
+    /// All emitters, with their nodes. Hidden ones are among them.
+    pub fn emitters(&self) -> impl Iterator<Item = (NodeId, &Emitter)> {
+        self.emitters.iter().map(|(&id, emitter)| (id, emitter))
+    }
+
+    /// The emitter of a node.
+    pub fn emitter(&self, id: NodeId) -> Option<&Emitter> {
+        self.emitters.get(&id)
     }
 
     /// All cameras, where they now stand.

@@ -71,6 +71,9 @@ impl Scene {
             let mesh = original.mesh.map(|mesh| prefab.meshes[&mesh]);
             nodes[id.index()] = Some(self.add_node(Node { parent, mesh, skin: None, ..original.clone() }));
         }
+        for (id, emitter) in source.emitters() {
+            self.emitters.extend(nodes[id.index()].map(|copy| (copy, emitter.clone())));
+        }
         let animations = source.animations.iter().map(|(_, animation)| Arc::clone(animation)).collect();
         let instance = Instance { root, nodes: nodes.into(), animations };
         let mut skins: HashMap<SkinId, SkinId> = HashMap::new();
