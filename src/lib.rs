@@ -25,7 +25,7 @@ pub mod prelude {
     pub use std::process::ExitCode;
 
     pub use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
-    pub use vulkiln_app::{App, Button, Context, FlyCamera, Game, Key, OrbitCamera, Result};
+    pub use vulkiln_app::{App, Button, Context, FlyCamera, Game, Key, OrbitCamera, Pad, Result, Stick};
     pub use vulkiln_device::{
         Blend, Buffer, BufferUsage, ColorTarget, Compare, ComputeState, Cull, DepthTarget, Format, GraphicsState,
         IndexFormat, RenderTargets, SamplerDescription, Texture, TextureDescription, TextureUsage, VertexLayout,

@@ -5,6 +5,7 @@
 mod bad_input;
 mod controls;
 mod examples;
+mod input;
 mod inspector;
 mod render;
 mod shaders;

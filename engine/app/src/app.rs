@@ -75,6 +75,8 @@ pub struct App {
     gpu: Option<String>,
     pub(crate) decorations: bool,
     pub(crate) vsync: bool,
+    pub(crate) fullscreen: bool,
+    pub(crate) data_folder: Option<PathBuf>,
     pub(crate) ui: bool,
     pub(crate) inspector: Option<bool>,
     pub(crate) hot_reload: Option<bool>,
@@ -99,6 +101,8 @@ impl App {
             gpu: None,
             decorations: true,
             vsync: true,
+            fullscreen: false,
+            data_folder: None,
             ui: true,
             inspector: None,
             hot_reload: None,
@@ -132,6 +136,19 @@ impl App {
     /// Whether frames wait for the screen's refresh, as they do by default.
     pub fn vsync(mut self, enabled: bool) -> Self {
         self.vsync = enabled;
+        self
+    }
+
+    /// Whether the window starts out covering its screen, with no border.
+    pub fn fullscreen(mut self, enabled: bool) -> Self {
+        self.fullscreen = enabled;
+        self
+    }
+
+    /// Where [`Context::storage`] keeps its files. The default is named after the title, in the user's data folder;
+    /// a headless run gets a temporary one.
+    pub fn data_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.data_folder = Some(folder.into());
         self
     }
 

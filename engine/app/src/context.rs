@@ -7,7 +7,7 @@ use vulkiln_live::{HotReload, Pipelines};
 
 use crate::capture::Capture;
 use crate::notices::Notices;
-use crate::{App, Clock, Input, Window};
+use crate::{App, Clock, Input, Storage, Window};
 
 /// The engine, as a game sees it. The parts are fields so that they can be borrowed together.
 #[non_exhaustive]
@@ -16,12 +16,14 @@ pub struct Context {
     pub pipelines: Pipelines,
     /// The GPU. The engine submits what a game records on it.
     pub device: Device,
-    /// The keyboard and mouse.
+    /// The keyboard, mouse and gamepads.
     pub input: Input,
     /// The game's time.
     pub clock: Clock,
     /// The window.
     pub window: Window,
+    /// Saved games and settings.
+    pub storage: Storage,
     pub(crate) notices: Notices,
     pub(crate) capture: Option<Capture>,
     /// What the files of captures are named after.
@@ -50,7 +52,8 @@ impl Context {
             capture_name: "picture".to_owned(),
             size,
             exiting: false,
-            window: Window::default(),
+            window: Window::new(app),
+            storage: Storage::new(app.data_folder.clone()),
             format,
         }
     }

@@ -45,7 +45,9 @@ impl<G: Game> Headless<G> {
 
     /// Acts as the player. The game sees it in its next update.
     pub fn send(&mut self, event: InputEvent) {
-        self.engine.context.input.apply(event);
+        let context = &mut self.engine.context;
+        context.window.follow_focus(&event);
+        context.input.apply(event);
     }
 
     /// Updates the game once, as if this many seconds had passed.

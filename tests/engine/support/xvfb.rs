@@ -55,6 +55,11 @@ impl Xvfb {
         self.connection.set_input_focus(InputFocus::NONE, window, CURRENT_TIME).unwrap().check().unwrap();
     }
 
+    pub fn pointer(&self) -> [i16; 2] {
+        let reply = self.connection.query_pointer(self.root()).unwrap().reply().unwrap();
+        [reply.root_x, reply.root_y]
+    }
+
     /// Runs xdotool's commands.
     pub fn act(&self, commands: &str) {
         self.start(Command::new("xdotool").args(commands.split(' '))).succeed();

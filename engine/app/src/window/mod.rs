@@ -1,6 +1,9 @@
 //! The window's event loop.
 
 mod canvas;
+#[cfg(feature = "gamepad")]
+mod gamepads;
+mod grab;
 mod overlay;
 mod session;
 mod state;
@@ -8,12 +11,12 @@ mod state;
 use std::time::Duration;
 
 use winit::application::ApplicationHandler;
-use winit::event::{StartCause, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
 use crate::system::connect_to_display;
-use crate::{App, Context, Error, Game, Result};
+use crate::{App, Context, Error, Game, InputEvent, Result};
 use session::Session;
 pub use state::Window;
 
@@ -92,6 +95,13 @@ impl<G: Game, S: FnOnce(&mut Context) -> Result<G>> ApplicationHandler<Wake> for
             (_, WindowEvent::CloseRequested | WindowEvent::Destroyed) => event_loop.exit(),
             (Some(session), event) => session.handle(event),
             (None, _) => {}
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        self.woken_for_nothing = false;
+        if let (Some(session), DeviceEvent::MouseMotion { delta: (x, y) }) = (&mut self.session, event) {
+            session.handle_device(InputEvent::Motion(glam::Vec2::new(x as f32, y as f32)));
         }
     }
 

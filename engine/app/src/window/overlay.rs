@@ -3,7 +3,7 @@
 use egui::{Theme, ViewportId};
 use vulkiln_device::Texture;
 use vulkiln_render::UiPainter;
-use winit::event::WindowEvent;
+use winit::event::{DeviceId, WindowEvent};
 use winit::window::Window;
 
 use crate::engine::Engine;
@@ -27,8 +27,24 @@ impl Overlay {
         Self { egui, state, painter: UiPainter::new() }
     }
 
-    pub fn handle(&mut self, window: &Window, event: &WindowEvent) {
+    /// While the mouse is `captured` egui gets only releases, so that nothing stays held in it.
+    pub fn handle(&mut self, window: &Window, event: &WindowEvent, captured: bool) {
+        let is_players = match event {
+            WindowEvent::KeyboardInput { event, .. } => event.state.is_pressed(),
+            WindowEvent::MouseInput { state, .. } => state.is_pressed(),
+            _ => {
+                matches!(event, WindowEvent::CursorMoved { .. } | WindowEvent::MouseWheel { .. } | WindowEvent::Ime(_))
+            }
+        };
+        if captured && is_players {
+            return;
+        }
         let _ = self.state.on_window_event(window, event);
+    }
+
+    /// With no pointer egui neither hovers nor sets the cursor, which would show it again.
+    pub fn lose_pointer(&mut self, window: &Window) {
+        self.handle(window, &WindowEvent::CursorLeft { device_id: DeviceId::dummy() }, true);
     }
 
     /// Whether the game must not see the event. It sees every release, so that nothing stays held.

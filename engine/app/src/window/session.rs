@@ -9,15 +9,16 @@ use vulkiln_device::{GpuKind, Swapchain, SwapchainOptions, Texture};
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
-use winit::window::Window;
+use winit::window::{Fullscreen, Window};
 
 use super::Wake;
 use super::canvas::Canvas;
+use super::grab::Grab;
 use super::overlay::Overlay;
 use crate::capture::Capture;
 use crate::engine::Engine;
 use crate::system::without_location;
-use crate::{App, Context, Error, Game, InputEvent, Result};
+use crate::{App, Context, Error, Game, InputEvent, Result, Storage};
 
 /// How often the game is updated while no frame can be drawn. Longer than a refresh, so frames set the pace otherwise.
 const UPDATE_WITHOUT_FRAME: Duration = Duration::from_millis(33);
@@ -31,6 +32,12 @@ pub(super) struct Session<G> {
     overlay: Option<Overlay>,
     engine: Engine<G>,
     window: Arc<Window>,
+    grab: Grab,
+    #[cfg(feature = "gamepad")]
+    gamepads: std::sync::mpsc::Receiver<InputEvent>,
+    /// What the window and the swapchain were last told.
+    fullscreen: bool,
+    vsync: Option<bool>,
     /// The size in pixels that was asked for, which no scale factor changes.
     exact_size: Option<[u32; 2]>,
     last_update: Instant,
@@ -57,7 +64,7 @@ impl<G: Game> Session<G> {
         let attributes =
             Window::default_attributes().with_title(&app.title).with_inner_size(size).with_decorations(app.decorations);
         let window = event_loop
-            .create_window(attributes)
+            .create_window(attributes.with_fullscreen(borderless(app.fullscreen)))
             .map_err(|cause| Error::new(format!("cannot open a window: {}", without_location(&cause))))?;
         let window = Arc::new(window);
         let waker = |wake: fn() -> Wake| {
@@ -67,50 +74,74 @@ impl<G: Game> Session<G> {
 
         let size: [u32; 2] = window.inner_size().into();
         let hot_reload = app.hot_reload.unwrap_or(cfg!(debug_assertions));
-        let options = SwapchainOptions::new(size).vsync(app.vsync).low_latency(hot_reload && app.vsync);
-        let options = options.on_ready(waker(|| Wake::Image));
+        let options = SwapchainOptions::new(size).vsync(app.vsync).on_ready(waker(|| Wake::Image));
         let (device, swapchain) = vulkiln_vulkan::open_window(&app.vulkan_options(), Arc::clone(&window), options)?;
-        // Software drivers do not wait for the screen on X11, and would take every core from the builds.
-        let paced = app.vsync && device.capabilities().gpu.kind == GpuKind::Software;
         let canvas = Canvas::new(swapchain.format());
         let mut context = Context::new(app, device, hot_reload, canvas.format, size.map(|side| side.max(1)));
+        (context.window.scale_factor, context.window.focused) = (window.scale_factor() as f32, window.has_focus());
+        if app.data_folder.is_none() {
+            context.storage = Storage::in_data_folder(&app.title);
+        }
         context.pipelines.on_built(waker(|| Wake::Build));
         let overlay = app.ui.then(|| Overlay::new(&window, &mut context));
         let mut engine = Engine::new(app, context, start)?;
         engine.waits_for_saves = hot_reload && app.frames.is_none();
-        Ok(Self {
+        let mut session = Self {
             swapchain,
             canvas,
             overlay,
             engine,
-            frame_interval: if paced { refresh_interval(&window) } else { Duration::ZERO },
+            frame_interval: Duration::ZERO,
+            grab: Grab::default(),
+            #[cfg(feature = "gamepad")]
+            gamepads: super::gamepads::listen(),
+            fullscreen: app.fullscreen,
+            vsync: None,
             window,
             exact_size: app.size,
             last_update: Instant::now(),
             next_frame: Instant::now(),
-            yields_to_builds: paced,
+            yields_to_builds: false,
             reload_began: None,
             most_frames: app.frames.unwrap_or(u64::MAX),
-        })
+        };
+        session.pass_on_requests();
+        Ok(session)
     }
 
     pub fn handle(&mut self, mut event: WindowEvent) {
+        let captured = self.grab.is_held();
         if let Some(overlay) = &mut self.overlay {
-            overlay.handle(&self.window, &event);
+            overlay.handle(&self.window, &event, captured);
         }
         match &mut event {
-            WindowEvent::Resized(size) => self.swapchain.resize((*size).into()),
+            WindowEvent::Resized(size) => {
+                self.swapchain.resize((*size).into());
+                // The player may have used the window manager's own switch.
+                self.fullscreen = self.window.fullscreen().is_some();
+                self.engine.context.window.fullscreen = self.fullscreen;
+            }
             // Wayland tells the scale only once the window is shown. A resize follows.
-            WindowEvent::ScaleFactorChanged { inner_size_writer, .. } => {
+            WindowEvent::ScaleFactorChanged { inner_size_writer, scale_factor } => {
+                self.engine.context.window.scale_factor = *scale_factor as f32;
                 if let Some(size) = self.exact_size.filter(|size| *size == self.engine.context.size) {
                     let _ = inner_size_writer.request_inner_size(size.into());
                 }
             }
             _ => {}
         }
-        let input = InputEvent::from_window(&event);
-        if let Some(input) = input.filter(|input| !self.overlay.as_ref().is_some_and(|overlay| overlay.takes(input))) {
+        let Some(input) = InputEvent::from_window(&event) else { return };
+        if captured || !self.overlay.as_ref().is_some_and(|overlay| overlay.takes(&input)) {
+            self.engine.context.window.follow_focus(&input);
             self.engine.context.input.apply(input);
+        }
+    }
+
+    /// The mouse and gamepads report to every program, but only the one with the focus should act on them.
+    pub fn handle_device(&mut self, event: InputEvent) {
+        let plugging = matches!(event, InputEvent::PadConnected(..) | InputEvent::PadDisconnected(_));
+        if plugging || self.engine.context.window.focused {
+            self.engine.context.input.apply(event);
         }
     }
 
@@ -155,6 +186,10 @@ impl<G: Game> Session<G> {
     }
 
     fn update(&mut self) -> Result {
+        #[cfg(feature = "gamepad")]
+        while let Ok(event) = self.gamepads.try_recv() {
+            self.handle_device(event);
+        }
         let now = Instant::now();
         self.engine.update((now - std::mem::replace(&mut self.last_update, now)).as_secs_f32())
     }
@@ -172,8 +207,29 @@ impl<G: Game> Session<G> {
         Ok(self.swapchain.present(&mut self.engine.context.device)?)
     }
 
+    fn follow_vsync(&mut self) {
+        let context = &self.engine.context;
+        let vsync = context.window.vsync();
+        if self.vsync.replace(vsync) != Some(vsync) {
+            self.swapchain.set_vsync(vsync);
+            self.swapchain.set_low_latency(vsync && context.reloads());
+            // Software drivers do not wait for the screen on X11, and would take every core from the builds.
+            self.yields_to_builds = vsync && context.device.capabilities().gpu.kind == GpuKind::Software;
+            self.frame_interval = if self.yields_to_builds { refresh_interval(&self.window) } else { Duration::ZERO };
+        }
+    }
+
     fn pass_on_requests(&mut self) {
+        self.follow_vsync();
         let requests = &mut self.engine.context.window;
+        let was_held = self.grab.is_held();
+        self.grab.follow(&self.window, requests.captures_mouse() && requests.focused);
+        if let Some(overlay) = self.overlay.as_mut().filter(|_| self.grab.is_held() && !was_held) {
+            overlay.lose_pointer(&self.window);
+        }
+        if std::mem::replace(&mut self.fullscreen, requests.fullscreen) != requests.fullscreen {
+            self.window.set_fullscreen(borderless(self.fullscreen));
+        }
         if std::mem::take(&mut requests.minimize) {
             self.window.set_minimized(true);
         }
@@ -188,6 +244,10 @@ impl<G: Game> Session<G> {
             self.swapchain.resize(size.into());
         }
     }
+}
+
+fn borderless(enabled: bool) -> Option<Fullscreen> {
+    enabled.then_some(Fullscreen::Borderless(None))
 }
 
 fn refresh_interval(window: &Window) -> Duration {
