@@ -12,9 +12,14 @@
 
 pub use egui;
 pub use glam;
+pub use hecs;
 pub use vulkiln_app as app;
+#[cfg(feature = "audio")]
+pub use vulkiln_audio as audio;
 pub use vulkiln_device as device;
 pub use vulkiln_live as live;
+#[cfg(feature = "physics")]
+pub use vulkiln_physics as physics;
 pub use vulkiln_render as render;
 pub use vulkiln_scene as scene;
 pub use vulkiln_shader as shader;
@@ -25,15 +30,26 @@ pub mod prelude {
     pub use std::process::ExitCode;
 
     pub use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
-    pub use vulkiln_app::{App, Button, Context, FlyCamera, Game, Key, OrbitCamera, Pad, Result, Stick};
+    pub use hecs::Entity;
+    #[cfg(feature = "physics")]
+    pub use vulkiln_app::FittedCollider;
+    pub use vulkiln_app::{
+        App, Button, Context, FlyCamera, Game, Headless, InstanceValue, Key, Name, OrbitCamera, Pad, Result, Shape,
+        Stick, Surfaces, Viewpoint, World,
+    };
+    #[cfg(feature = "audio")]
+    pub use vulkiln_audio::{Group, Music, Play, Sound};
     pub use vulkiln_device::{
         Blend, Buffer, BufferUsage, ColorTarget, Compare, ComputeState, Cull, DepthTarget, Format, GraphicsState,
         IndexFormat, RenderTargets, SamplerDescription, Texture, TextureDescription, TextureUsage, VertexLayout,
         shader_struct,
     };
     pub use vulkiln_live::{LivePipeline, Program, UserProgram};
+    #[cfg(feature = "physics")]
+    pub use vulkiln_physics::{Body, Character, Collider, Filter, Joint, Layers};
     pub use vulkiln_render::{Renderer, Settings, Toy, ToyInputs};
     pub use vulkiln_scene::{
-        Animator, Camera, CustomShader, Environment, Geometry, Light, Material, Model, Scene, Transform,
+        Align, Animator, Atlas, Camera, Camera2d, Canvas, Color, CustomShader, Emitter, Environment, Font, Geometry,
+        Handle, Image, Light, Material, Model, Scene, Sky, Sprite, SpriteAnimation, TextureSlot, Transform,
     };
 }

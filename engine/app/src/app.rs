@@ -11,17 +11,26 @@ use crate::{Context, Headless, NamedTarget, Result, window};
 ///
 /// A closure that takes the arguments of [`Game::draw`] is a game too.
 pub trait Game {
-    /// Moves the game on by [`Clock::delta`](crate::Clock::delta). It is called before each frame, and goes on
-    /// being called while nothing can be drawn, as when the window is hidden.
+    /// Moves the game on by one fixed step, after which the physics takes the same step. It is called as often as time
+    /// demands, 60 times a second by default, so what it does is the same at any frame rate.
+    fn fixed_update(&mut self, _context: &mut Context) -> Result {
+        Ok(())
+    }
+
+    /// Moves the game on by [`Clock::delta`](crate::Clock::delta), and fills the canvas and the HUD. It is called before
+    /// each frame, after the fixed steps, and goes on being called while nothing can be drawn, as when the window is hidden.
     fn update(&mut self, _context: &mut Context) -> Result {
         Ok(())
     }
 
-    /// Records a frame that covers all of `target`, whose format is [`Context::format`].
+    /// Records a frame that covers all of `target`, whose format is [`Context::format`]. By default it is
+    /// [`Context::draw`]; call that or its parts between passes of your own.
     ///
     /// If a shader that has just been reloaded does not fit what is bound to it, return the device's error. The
     /// engine then puts the previous shader back, shows the error and calls this again.
-    fn draw(&mut self, context: &mut Context, target: Texture) -> Result;
+    fn draw(&mut self, context: &mut Context, target: Texture) -> Result {
+        context.draw(target)
+    }
 
     /// Lays out the game's egui interface, which is drawn over the frame.
     fn ui(&mut self, _context: &mut Context, _ui: &mut egui::Ui) {}
@@ -77,6 +86,7 @@ pub struct App {
     pub(crate) vsync: bool,
     pub(crate) fullscreen: bool,
     pub(crate) data_folder: Option<PathBuf>,
+    pub(crate) asset_folder: Option<PathBuf>,
     pub(crate) ui: bool,
     pub(crate) inspector: Option<bool>,
     pub(crate) hot_reload: Option<bool>,
@@ -103,6 +113,7 @@ impl App {
             vsync: true,
             fullscreen: false,
             data_folder: None,
+            asset_folder: None,
             ui: true,
             inspector: None,
             hot_reload: None,
@@ -152,6 +163,12 @@ impl App {
         self
     }
 
+    /// Where relative paths of assets and shaders start, in place of [the usual folder](crate::Assets::folder).
+    pub fn asset_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.asset_folder = Some(folder.into());
+        self
+    }
+
     /// Whether egui is drawn: the inspector, the error panel and [`Game::ui`]. It is by default.
     pub fn ui(mut self, enabled: bool) -> Self {
         self.ui = enabled;
@@ -166,7 +183,8 @@ impl App {
         self
     }
 
-    /// Whether files are reloaded when they change. By default they are in a window of a debug build.
+    /// Whether files are reloaded when they change. By default they are in a window of a debug build that
+    /// has the `tools` feature.
     pub fn hot_reload(mut self, enabled: bool) -> Self {
         self.hot_reload = Some(enabled);
         self
@@ -217,7 +235,7 @@ impl App {
 
     /// Like [`App::run`], but returns the error.
     pub fn try_run<G: Game>(self, start: impl FnOnce(&mut Context) -> Result<G>) -> Result {
-        window::run(self, start)
+        window::run(self, Box::new(|context| Ok(Box::new(start(context)?))))
     }
 
     /// Makes the game with `start`, to be stepped and pictured with no display.

@@ -4,14 +4,27 @@ use std::path::{Path, PathBuf};
 
 use vulkiln_device::{Device, Format};
 use vulkiln_live::{HotReload, Pipelines};
+use vulkiln_scene::{Camera, Canvas, Ray};
 
 use crate::capture::Capture;
 use crate::notices::Notices;
-use crate::{App, Clock, Input, Storage, Window};
+use crate::painter::Painter;
+use crate::{App, Assets, Clock, Input, Storage, Window, World, assets};
 
 /// The engine, as a game sees it. The parts are fields so that they can be borrowed together.
 #[non_exhaustive]
 pub struct Context {
+    /// The entities.
+    pub world: World,
+    /// Models, pictures, sounds and other files.
+    pub assets: Assets,
+    /// Sprites, shapes and text, over the world. It is emptied before each update.
+    pub canvas: Canvas,
+    /// The same, over the canvas and its effects.
+    pub hud: Canvas,
+    /// Sound and music. Before each update the ears are put where the window's camera is.
+    #[cfg(feature = "audio")]
+    pub audio: vulkiln_audio::Audio,
     /// Pipelines that follow their shader files.
     pub pipelines: Pipelines,
     /// The GPU. The engine submits what a game records on it.
@@ -30,7 +43,8 @@ pub struct Context {
     pub(crate) capture_name: String,
     pub(crate) size: [u32; 2],
     pub(crate) exiting: bool,
-    format: Format,
+    pub(crate) painter: Painter,
+    pub(crate) format: Format,
     cache_folder: Option<PathBuf>,
 }
 
@@ -42,6 +56,13 @@ impl Context {
         app.diagnosing.into_iter().for_each(|enabled| pipelines.set_diagnosing(enabled));
         app.loop_budget.into_iter().for_each(|passes| pipelines.set_loop_budget(passes));
         Self {
+            world: World::default(),
+            assets: Assets::new(app.asset_folder.clone().unwrap_or_else(assets::default_folder)),
+            canvas: Canvas::new(),
+            hud: Canvas::new(),
+            #[cfg(feature = "audio")]
+            audio: vulkiln_audio::Audio::offline(48_000),
+            painter: Painter::default(),
             pipelines,
             cache_folder: app.cache_folder.clone(),
             device,
@@ -55,6 +76,27 @@ impl Context {
             window: Window::new(app),
             storage: Storage::new(app.data_folder.clone()),
             format,
+        }
+    }
+
+    pub(crate) fn begin_update(&mut self) {
+        for canvas in [&mut self.canvas, &mut self.hud] {
+            canvas.clear();
+            canvas.set_target(self.size, self.window.scale_factor());
+        }
+        self.painter.has_sprites = false;
+        self.world.lines().clear();
+    }
+
+    pub(crate) fn end_update(&mut self) {
+        self.world.sync();
+        #[cfg(feature = "physics")]
+        self.world.end_physics_frame();
+        self.world.take_complaints().for_each(|text| self.notices.warn_once(text));
+        #[cfg(feature = "audio")]
+        {
+            self.audio.update(self.clock.real_delta());
+            self.audio.take_notices().into_iter().for_each(crate::notices::print);
         }
     }
 
@@ -76,6 +118,19 @@ impl Context {
     /// The target's width over its height.
     pub fn aspect(&self) -> f32 {
         self.size[0] as f32 / self.size[1] as f32
+    }
+
+    /// The camera of the window. See [`World::camera`].
+    pub fn camera(&mut self) -> Camera {
+        self.world.camera(self.aspect())
+    }
+
+    /// The ray from that camera through the pointer, or through the middle of the window while the mouse is captured.
+    /// The camera must fill the window.
+    pub fn pointer_ray(&mut self) -> Option<Ray> {
+        let middle = glam::UVec2::from(self.size).as_vec2() / 2.0;
+        let pixel = if self.window.captures_mouse() { middle } else { self.input.pointer()? };
+        Some(self.camera().ray(pixel, self.size))
     }
 
     /// The folder of [`App::cache_folder`].

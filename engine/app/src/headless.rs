@@ -6,7 +6,7 @@ use std::time::Duration;
 use vulkiln_device::{Format, Texture, TextureDescription, TextureUsage};
 
 use crate::engine::Engine;
-use crate::{App, Context, Error, Game, InputEvent, Picture, Result};
+use crate::{App, Context, Control, Error, Game, InputEvent, Picture, Result};
 
 const FORMAT: Format = Format::Rgba8Unorm;
 
@@ -15,44 +15,116 @@ const MOST_FRAMES_TO_SETTLE: usize = 256;
 
 /// A game that runs only when told to, and draws to a texture. Make one with [`App::headless`].
 pub struct Headless<G> {
-    engine: Engine<G>,
+    /// Dropped before the device that its resources belong to.
+    game: G,
+    stage: Stage,
+}
+
+/// All that does not depend on the game's type.
+struct Stage {
+    engine: Engine,
     target: Texture,
 }
 
 impl<G: Game> Headless<G> {
     pub(crate) fn new(app: &App, start: impl FnOnce(&mut Context) -> Result<G>) -> Result<Self> {
-        let device = vulkiln_vulkan::open(&app.vulkan_options())?;
-        let size = app.size.unwrap_or(App::DEFAULT_SIZE);
-        let mut context = Context::new(app, device, app.hot_reload.unwrap_or(false), FORMAT, size);
-        let target = create_target(&mut context, size)?;
-        Ok(Self { engine: Engine::new(app, context, start)?, target })
+        let mut stage = Stage::new(app)?;
+        Ok(Self { game: start(&mut stage.engine.context)?, stage })
     }
 
     /// The game.
     pub fn game(&self) -> &G {
-        &self.engine.game
+        &self.game
+    }
+
+    /// The engine.
+    pub fn context(&mut self) -> &mut Context {
+        &mut self.stage.engine.context
     }
 
     /// The game and the engine, to change either.
     pub fn parts(&mut self) -> (&mut G, &mut Context) {
-        (&mut self.engine.game, &mut self.engine.context)
+        (&mut self.game, &mut self.stage.engine.context)
     }
 
     /// Whether the game has called [`Context::exit`].
     pub fn has_exited(&self) -> bool {
-        self.engine.context.exiting
+        self.stage.engine.context.exiting
     }
 
     /// Acts as the player. The game sees it in its next update.
     pub fn send(&mut self, event: InputEvent) {
-        let context = &mut self.engine.context;
-        context.window.follow_focus(&event);
-        context.input.apply(event);
+        self.context().window.follow_focus(&event);
+        self.context().input.apply(event);
     }
 
-    /// Updates the game once, as if this many seconds had passed.
+    /// Holds a key or a button down, or lets it go.
+    pub fn hold(&mut self, control: impl Into<Control>, down: bool) {
+        self.send(if down { InputEvent::Press(control.into()) } else { InputEvent::Release(control.into()) });
+    }
+
+    /// Presses a key or a button, and lets it go.
+    pub fn tap(&mut self, control: impl Into<Control>) {
+        let control = control.into();
+        [true, false].into_iter().for_each(|down| self.hold(control, down));
+    }
+
+    /// Updates the game once, as if this many seconds had passed, up to one. It first waits for the assets that are loading.
+    ///
+    /// # Errors
+    /// The game's own, and that of an asset which could not be loaded.
     pub fn update(&mut self, seconds: f32) -> Result {
-        self.engine.update(seconds)?;
+        self.stage.update(&mut self.game, seconds)
+    }
+
+    /// Plays for this many seconds, at 60 updates a second, and draws nothing.
+    pub fn play(&mut self, seconds: f32) -> Result {
+        (0..(seconds * 60.0).round() as u64).try_for_each(|_| self.update(1.0 / 60.0))
+    }
+
+    /// Lays out what a window would show over the frame, [`Game::ui`] and the inspector, in an egui of your own.
+    pub fn ui(&mut self, ui: &mut egui::Ui) {
+        self.stage.engine.ui(&mut self.game, ui);
+    }
+
+    /// Draws a frame that lacks nothing. It waits for loading and for builds, during which the clock stands still.
+    pub fn draw(&mut self) -> Result {
+        self.stage.draw(&mut self.game, false)
+    }
+
+    /// Draws as [`Headless::draw`] does until the game is settled, and reads the frame back.
+    pub fn picture(&mut self) -> Result<Picture> {
+        self.stage.draw(&mut self.game, true)?;
+        let context = &mut self.stage.engine.context;
+        Ok(Picture { size: context.size, bytes: context.device.read_texture(self.stage.target)? })
+    }
+
+    /// Ends the run, and writes the file of [`App::stats`].
+    ///
+    /// # Errors
+    /// Also if a shader's assertion failed, or the loop guard had to stop it.
+    pub fn finish(mut self) -> Result {
+        self.stage.engine.finish(&mut self.game)?;
+        match self.stage.engine.inspector.has_heard_fault() {
+            true => Err(Error::new("a shader failed while it ran, so the picture may be wrong")),
+            false => Ok(()),
+        }
+    }
+}
+
+impl Stage {
+    fn new(app: &App) -> Result<Self> {
+        let device = vulkiln_vulkan::open(&app.vulkan_options())?;
+        let size = app.size.unwrap_or(App::DEFAULT_SIZE);
+        let mut context = Context::new(app, device, app.hot_reload.unwrap_or(false), FORMAT, size);
+        let target = create_target(&mut context, size)?;
+        let mut engine = Engine::new(app, context);
+        engine.is_scripted = true;
+        Ok(Self { engine, target })
+    }
+
+    fn update(&mut self, game: &mut dyn Game, seconds: f32) -> Result {
+        self.engine.update(game, seconds)?;
         let context = &mut self.engine.context;
         if let Some(size) = context.window.take_requested_size() {
             let target = create_target(context, size)?;
@@ -62,62 +134,32 @@ impl<G: Game> Headless<G> {
         Ok(())
     }
 
-    /// Lays out what a window would show over the frame, [`Game::ui`] and the inspector, in an egui of your own.
-    pub fn ui(&mut self, ui: &mut egui::Ui) {
-        self.engine.ui(ui);
-    }
-
-    /// Draws a frame that lacks nothing. It waits for loading and for builds, during which the clock stands still.
-    pub fn draw(&mut self) -> Result {
-        self.draw_until(|_| true)?;
-        self.read_messages(true)
-    }
-
-    /// Draws as [`Headless::draw`] does until the game is settled, and reads the frame back.
-    pub fn picture(&mut self) -> Result<Picture> {
-        self.draw_until(G::is_settled)?;
-        self.read_messages(false)?;
-        let context = &mut self.engine.context;
-        Ok(Picture { size: context.size, bytes: context.device.read_texture(self.target)? })
-    }
-
-    /// Ends the run, and writes the file of [`App::stats`].
-    ///
-    /// # Errors
-    /// Also if a shader's assertion failed, or the loop guard had to stop it.
-    pub fn finish(mut self) -> Result {
-        self.engine.finish()?;
-        match self.engine.inspector.console.has_faulted() {
-            true => Err(Error::new("a shader failed while it ran, so the picture may be wrong")),
-            false => Ok(()),
+    fn draw(&mut self, game: &mut dyn Game, until_settled: bool) -> Result {
+        for _ in 0..MOST_FRAMES_TO_SETTLE {
+            while self.engine.is_loading(game) {
+                thread::sleep(Duration::from_millis(1));
+                self.update(game, 0.0)?;
+            }
+            self.engine.context.pipelines.wait()?;
+            self.engine.report_builds()?;
+            let complete = self.engine.draw(game, self.target, |_, _| Ok(()))?;
+            self.engine.context.device.submit()?;
+            if complete && (!until_settled || self.engine.is_settled(game)) {
+                // A picture's fault is known only once a frame has been prepared.
+                self.engine.report_builds()?;
+                return self.read_messages(!until_settled);
+            }
         }
+        Err(Error::new(format!("the picture is still not complete after {MOST_FRAMES_TO_SETTLE} frames")))
     }
 
     fn read_messages(&mut self, patient: bool) -> Result {
         let Context { pipelines, device, .. } = &mut self.engine.context;
         // Waiting keeps frames from overlapping, which a scene with no program of the user's need not pay for.
         if !pipelines.programs().is_empty() {
-            self.engine.inspector.console.receive(pipelines.wait_for_messages(device)?, patient);
+            self.engine.inspector.hear(pipelines.wait_for_messages(device)?, patient);
         }
         Ok(())
-    }
-
-    fn draw_until(&mut self, done: impl Fn(&G) -> bool) -> Result {
-        for _ in 0..MOST_FRAMES_TO_SETTLE {
-            while self.engine.game.is_loading() {
-                thread::sleep(Duration::from_millis(1));
-                self.update(0.0)?;
-            }
-            self.engine.context.pipelines.wait()?;
-            self.engine.report_builds()?;
-            let complete = self.engine.draw(self.target, |_| Ok(()))?;
-            self.engine.context.device.submit()?;
-            if complete && done(&self.engine.game) {
-                // A picture's fault is known only once a frame has been prepared.
-                return self.engine.report_builds();
-            }
-        }
-        Err(Error::new(format!("the picture is still not complete after {MOST_FRAMES_TO_SETTLE} frames")))
     }
 }
 

@@ -1,36 +1,48 @@
-//! The window and its loop, input, the on-screen tools, and the viewer behind `vulkiln run`.
+//! The window and its loop, input, the world, assets, the on-screen tools, and the viewer behind `vulkiln run`.
 //!
 //! An [`App`] runs a [`Game`] in a window, or steps it with no display through [`Headless`].
 
 mod app;
+mod assets;
 mod camera;
 mod capture;
 mod clock;
 mod context;
+#[cfg(feature = "tools")]
 mod editor;
 mod engine;
 mod error;
 mod headless;
 mod input;
+#[cfg_attr(not(feature = "tools"), path = "no_tools.rs")]
 mod inspector;
+mod named_target;
 mod notices;
 mod output;
+mod painter;
 mod stats;
 mod storage;
 mod system;
+#[cfg(feature = "tools")]
 mod viewer;
 mod window;
+mod world;
 
 pub use app::{App, Game};
+pub use assets::{Asset, Assets};
 pub use camera::{FlyCamera, OrbitCamera};
 pub use clock::Clock;
 pub use context::Context;
 pub use error::{Error, Result};
 pub use headless::Headless;
 pub use input::{Bindings, Button, Control, Controls, Input, InputEvent, Key, Pad, Source, Stick};
-pub use inspector::NamedTarget;
+pub use named_target::NamedTarget;
 pub use output::Picture;
 pub use storage::Storage;
 pub use system::{Checkup, Gpu};
+#[cfg(feature = "tools")]
 pub use viewer::{Viewer, ViewerOptions};
 pub use window::Window;
+#[cfg(feature = "physics")]
+pub use world::FittedCollider;
+pub use world::{EntityError, InstanceValue, Name, Output, Shape, Surfaces, Viewpoint, World};

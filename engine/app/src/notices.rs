@@ -1,12 +1,13 @@
 //! What the engine tells the person at the keyboard, on standard error and on the screen.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use vulkiln_live::{Event, Pipelines};
+use vulkiln_scene::HandleId;
 
 use crate::Error;
 
@@ -27,8 +28,10 @@ pub(crate) fn file_name(path: &Path) -> String {
 
 /// What an error other than a shader's is about. Each has at most one at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(not(feature = "tools"), expect(dead_code, reason = "some are the viewer's"))]
 pub(crate) enum Subject {
     Frame,
+    Asset(HandleId),
     Model,
     Environment,
     Grading,
@@ -42,6 +45,7 @@ pub(crate) struct Notices {
     errors: BTreeMap<Subject, (String, Instant)>,
     /// With when it was first shown, so that it is seen however slow the frames are.
     confirmation: Option<(String, Option<Instant>)>,
+    warned: BTreeSet<String>,
 }
 
 impl Notices {
@@ -59,6 +63,15 @@ impl Notices {
         let text = format!("warning: {text}");
         print(&text);
         self.errors.insert(Subject::Action, (text, Instant::now()));
+    }
+
+    /// For what a game may do wrong in every frame.
+    pub fn warn_once(&mut self, text: String) {
+        const MOST: usize = 1000;
+        if self.warned.len() < MOST && !self.warned.contains(&text) {
+            self.warn(&text);
+            self.warned.insert(text);
+        }
     }
 
     pub fn clear(&mut self, subject: Subject) {
@@ -99,10 +112,12 @@ impl Notices {
         reloaded
     }
 
+    #[cfg(feature = "tools")]
     pub fn errors(&self) -> impl Iterator<Item = &str> {
         self.errors.values().map(|(text, _)| text.as_str())
     }
 
+    #[cfg(feature = "tools")]
     pub fn show_confirmation(&mut self) -> Option<&str> {
         let (text, shown) = self.confirmation.as_mut()?;
         shown.get_or_insert_with(Instant::now);

@@ -101,6 +101,13 @@ impl Renderer {
         self.frame.image_texture(image)
     }
 
+    /// The depth of the opaque things in the last shot, if its settings [keep](Settings::keep_depth) that. It is a
+    /// `Depth32Float` with one sample, in the terms of [`Projection::matrix`](vulkiln_scene::Projection::matrix), and lasts
+    /// until the next frame.
+    pub fn depth(&self) -> Option<Texture> {
+        self.frame.depth()
+    }
+
     /// Chooses the exposure anew, where the settings give none. Otherwise a scene's lamps are measured once, so that
     /// the picture does not pump as things come and go.
     pub fn meter_again(&mut self) {

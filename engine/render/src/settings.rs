@@ -59,6 +59,8 @@ settings! {
     detail_error: f32 = 1.0,
     /// Whether what cannot be seen is left out, as by default. The picture is the same either way.
     culling: bool = true,
+    /// Whether the depth of opaque things is kept for passes of your own. See [`Renderer::depth`](crate::Renderer::depth).
+    keep_depth: bool = false,
     /// A table that the colours go through after tone mapping.
     grading: Option<ColorTable> = None,
     /// Post effects, applied in order: first those that come before tone mapping, then the others.

@@ -1,10 +1,8 @@
 //! How surfaces look: glTF's metal-roughness model and its extensions.
 
-use std::sync::Arc;
-
 use glam::{Affine2, Vec3, Vec4};
 
-use crate::{CustomShader, Image};
+use crate::{CustomShader, Handle, Image};
 
 /// How a surface looks. Each factor multiplies the texture in its slot, as in glTF; a layer whose factor is zero
 /// costs nothing.
@@ -241,8 +239,8 @@ impl TextureSlot {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Texture {
-    /// The picture. Textures that share one share its memory on the GPU too.
-    pub image: Arc<Image>,
+    /// The picture. Textures that share one share its memory on the GPU too. While it loads, it changes nothing.
+    pub image: Handle<Image>,
     /// How it is filtered and repeated.
     pub sampler: Sampler,
     /// Which of the geometry's sets of coordinates it uses.
@@ -251,15 +249,9 @@ pub struct Texture {
     pub transform: Affine2,
 }
 
-impl From<Arc<Image>> for Texture {
-    fn from(image: Arc<Image>) -> Self {
-        Self { image, sampler: Sampler::default(), uv_set: 0, transform: Affine2::IDENTITY }
-    }
-}
-
-impl From<Image> for Texture {
-    fn from(image: Image) -> Self {
-        Arc::new(image).into()
+impl<T: Into<Handle<Image>>> From<T> for Texture {
+    fn from(image: T) -> Self {
+        Self { image: image.into(), sampler: Sampler::default(), uv_set: 0, transform: Affine2::IDENTITY }
     }
 }
 

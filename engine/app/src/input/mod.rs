@@ -305,7 +305,6 @@ impl Input {
     }
 }
 
-#[cfg_attr(not(test), expect(dead_code, reason = "for the loop's fixed steps"))]
 impl Input {
     pub(crate) fn begin_step(&mut self) {
         self.stepping = true;

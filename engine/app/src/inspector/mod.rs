@@ -17,13 +17,13 @@ use egui::{
 };
 use vulkiln_device::Texture;
 use vulkiln_live::{Printing, UserProgram};
+use vulkiln_shader::program::Messages;
 
 use crate::editor::{self, Place};
 use crate::notices::Subject;
 use crate::{App, Context, Error, Game, Key, Result};
 use errors::Report;
 use messages::Console;
-pub use targets::NamedTarget;
 use targets::Targets;
 use theme::{CONFIRMATION_FILL, ERROR_FILL, MARGIN, PANEL, card, section};
 use timings::Timings;
@@ -48,7 +48,7 @@ pub(crate) struct Inspector {
     /// Whether egui runs, and so can tell if the pointer is over the picture.
     has_ui: bool,
     style: Arc<Style>,
-    pub console: Console,
+    console: Console,
     /// The programs that the console's messages can be from.
     programs: Vec<u64>,
     targets: Targets,
@@ -94,13 +94,27 @@ impl Inspector {
         }
     }
 
+    /// Takes in what shaders have said.
+    pub fn hear(&mut self, messages: Messages, patient: bool) {
+        self.console.receive(messages, patient);
+    }
+
+    pub fn forget_messages(&mut self) {
+        self.console.forget();
+    }
+
+    /// Whether a shader's assertion has failed, or the loop guard has stopped one.
+    pub fn has_heard_fault(&self) -> bool {
+        self.console.has_faulted()
+    }
+
     /// Covers the frame with the render target that was chosen, if any.
-    pub fn draw(&mut self, game: &impl Game, context: &mut Context, frame: Texture) -> Result {
+    pub fn draw(&mut self, game: &dyn Game, context: &mut Context, frame: Texture) -> Result {
         self.console.count_frame();
         if self.shown { self.targets.draw(game, context, frame) } else { Ok(()) }
     }
 
-    pub fn show(&mut self, game: &mut impl Game, context: &mut Context, ui: &Ui) {
+    pub fn show(&mut self, game: &mut dyn Game, context: &mut Context, ui: &Ui) {
         // Menus and tooltips take their style from the context, and not from what opened them.
         let egui = ui.ctx();
         let games_style = egui.global_style();
@@ -167,7 +181,7 @@ impl Inspector {
 
     fn window(
         &mut self,
-        game: &mut impl Game,
+        game: &mut dyn Game,
         context: &mut Context,
         egui: &egui::Context,
         floor: f32,
@@ -192,7 +206,7 @@ impl Inspector {
         fold.store(egui);
     }
 
-    fn sections(&mut self, game: &mut impl Game, context: &mut Context, ui: &mut Ui, clicked: &mut Option<Place>) {
+    fn sections(&mut self, game: &mut dyn Game, context: &mut Context, ui: &mut Ui, clicked: &mut Option<Place>) {
         *clicked = programs::show(context, ui).or(clicked.take());
         ui.push_id("game", |ui| game.inspect(context, ui));
         section(ui, "Render targets", |ui| self.targets.show(&game.targets(context), &context.device, ui));

@@ -33,7 +33,7 @@ impl Transport {
                 clock.set_paused(!clock.is_paused());
             }
             if icon_button(ui, Icon::Step, "Step", "F7").clicked() {
-                clock.step(1.0 / self.rate as f32);
+                clock.nudge(1.0 / self.rate as f32);
             }
             self.timeline(clock, ui);
         });
@@ -96,7 +96,7 @@ impl Transport {
         }
         clock.set_paused(clock.is_paused() != pressed(Key::F6));
         if pressed(Key::F7) {
-            clock.step(1.0 / self.rate as f32);
+            clock.nudge(1.0 / self.rate as f32);
         }
         if pressed(Key::F12) && context.capture.is_none() {
             save_picture(context);

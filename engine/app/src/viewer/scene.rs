@@ -23,7 +23,7 @@ impl Stage {
     pub fn load(path: &Path, loader: &Loader) -> Result<Loaded<Stage>> {
         let model = loader.load(path)?;
         let warnings = model.warnings.iter().map(ToString::to_string).collect();
-        Ok(Loaded { value: Stage { scene: model.scene, suggested: None }, files: model.files, warnings })
+        Ok(Loaded { files: model.files, warnings, ..Loaded::alone(Stage { scene: model.scene, suggested: None }) })
     }
 
     pub fn showcase(_: &Path, _: &Loader) -> Result<Loaded<Stage>> {

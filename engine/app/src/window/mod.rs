@@ -24,7 +24,9 @@ pub use state::Window;
 /// waking this one, until that thread gets a core. After a wake-up that brought nothing, it is given this one.
 const PAUSE_AFTER_EMPTY_WAKE: Duration = Duration::from_micros(500);
 
-pub(crate) fn run<G: Game>(app: App, start: impl FnOnce(&mut Context) -> Result<G>) -> Result {
+pub(crate) type Start<'a> = Box<dyn FnOnce(&mut Context) -> Result<Box<dyn Game + 'a>> + 'a>;
+
+pub(crate) fn run(app: App, start: Start) -> Result {
     let event_loop: EventLoop<Wake> = connect_to_display().map_err(|problem| {
         Error::new(format!("cannot open a window: {problem}. `vulkiln render` draws with no display"))
     })?;
@@ -50,16 +52,16 @@ pub(crate) enum Wake {
     Build,
 }
 
-struct Handler<S, G> {
+struct Handler<'a> {
     app: App,
-    start: Option<S>,
+    start: Option<Start<'a>>,
     proxy: EventLoopProxy<Wake>,
-    session: Option<Session<G>>,
+    session: Option<Session<'a>>,
     woken_for_nothing: bool,
     result: Result,
 }
 
-impl<S, G> Handler<S, G> {
+impl Handler<'_> {
     fn end(&mut self, event_loop: &ActiveEventLoop, result: Result) {
         if self.result.is_ok() {
             self.result = result;
@@ -68,7 +70,7 @@ impl<S, G> Handler<S, G> {
     }
 }
 
-impl<G: Game, S: FnOnce(&mut Context) -> Result<G>> ApplicationHandler<Wake> for Handler<S, G> {
+impl ApplicationHandler<Wake> for Handler<'_> {
     fn new_events(&mut self, _: &ActiveEventLoop, cause: StartCause) {
         self.woken_for_nothing = matches!(cause, StartCause::WaitCancelled { .. });
     }

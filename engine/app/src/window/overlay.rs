@@ -69,8 +69,8 @@ impl Overlay {
         }
     }
 
-    pub fn draw(&mut self, window: &Window, engine: &mut Engine<impl Game>, target: Texture) -> Result {
-        let mut output = self.egui.run_ui(self.state.take_egui_input(window), |ui| engine.ui(ui));
+    pub fn draw(&mut self, window: &Window, engine: &mut Engine, game: &mut dyn Game, target: Texture) -> Result {
+        let mut output = self.egui.run_ui(self.state.take_egui_input(window), |ui| engine.ui(game, ui));
         let context = &mut engine.context;
         self.state.handle_platform_output(window, output.platform_output);
         let uploaded = self.painter.update_textures(&mut context.device, &mut output.textures_delta);

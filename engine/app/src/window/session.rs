@@ -11,10 +11,10 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 use winit::window::{Fullscreen, Window};
 
-use super::Wake;
 use super::canvas::Canvas;
 use super::grab::Grab;
 use super::overlay::Overlay;
+use super::{Start, Wake};
 use crate::capture::Capture;
 use crate::engine::Engine;
 use crate::system::without_location;
@@ -26,11 +26,13 @@ const UPDATE_WITHOUT_FRAME: Duration = Duration::from_millis(33);
 /// A software driver draws on the cores that a reload is built on, so frames wait for that, but no longer than this.
 const LONGEST_HOLD: Duration = Duration::from_millis(100);
 
-pub(super) struct Session<G> {
+pub(super) struct Session<'a> {
     swapchain: Swapchain,
     canvas: Canvas,
     overlay: Option<Overlay>,
-    engine: Engine<G>,
+    /// Dropped before the device that its resources belong to.
+    game: Box<dyn Game + 'a>,
+    engine: Engine,
     window: Arc<Window>,
     grab: Grab,
     #[cfg(feature = "gamepad")]
@@ -50,12 +52,12 @@ pub(super) struct Session<G> {
     most_frames: u64,
 }
 
-impl<G: Game> Session<G> {
+impl<'a> Session<'a> {
     pub fn open(
         app: &App,
         event_loop: &ActiveEventLoop,
         proxy: &EventLoopProxy<Wake>,
-        start: impl FnOnce(&mut Context) -> Result<G>,
+        start: Start<'a>,
     ) -> Result<Self> {
         let size: Size = match app.size {
             Some(size) => PhysicalSize::<u32>::from(size).into(),
@@ -73,7 +75,7 @@ impl<G: Game> Session<G> {
         };
 
         let size: [u32; 2] = window.inner_size().into();
-        let hot_reload = app.hot_reload.unwrap_or(cfg!(debug_assertions));
+        let hot_reload = app.hot_reload.unwrap_or(cfg!(all(debug_assertions, feature = "tools")));
         let options = SwapchainOptions::new(size).vsync(app.vsync).on_ready(waker(|| Wake::Image));
         let (device, swapchain) = vulkiln_vulkan::open_window(&app.vulkan_options(), Arc::clone(&window), options)?;
         let canvas = Canvas::new(swapchain.format());
@@ -84,12 +86,18 @@ impl<G: Game> Session<G> {
         }
         context.pipelines.on_built(waker(|| Wake::Build));
         let overlay = app.ui.then(|| Overlay::new(&window, &mut context));
-        let mut engine = Engine::new(app, context, start)?;
+        #[cfg(feature = "audio")]
+        {
+            context.audio = vulkiln_audio::Audio::open();
+        }
+        let mut engine = Engine::new(app, context);
+        let game = start(&mut engine.context)?;
         engine.waits_for_saves = hot_reload && app.frames.is_none();
         let mut session = Self {
             swapchain,
             canvas,
             overlay,
+            game,
             engine,
             frame_interval: Duration::ZERO,
             grab: Grab::default(),
@@ -182,7 +190,7 @@ impl<G: Game> Session<G> {
     }
 
     pub fn finish(mut self) -> Result {
-        self.engine.finish()
+        self.engine.finish(&mut *self.game)
     }
 
     fn update(&mut self) -> Result {
@@ -191,7 +199,7 @@ impl<G: Game> Session<G> {
             self.handle_device(event);
         }
         let now = Instant::now();
-        self.engine.update((now - std::mem::replace(&mut self.last_update, now)).as_secs_f32())
+        self.engine.update(&mut *self.game, (now - std::mem::replace(&mut self.last_update, now)).as_secs_f32())
     }
 
     fn frame(&mut self, image: Texture) -> Result {
@@ -200,8 +208,8 @@ impl<G: Game> Session<G> {
         self.update()?;
         let captured = self.engine.context.capture.as_ref().is_some_and(Capture::wants_frame);
         let target = self.canvas.target(&mut self.engine.context.device, image, captured)?;
-        self.engine.draw(target, |engine| {
-            self.overlay.as_mut().map_or(Ok(()), |overlay| overlay.draw(&self.window, engine, target))
+        self.engine.draw(&mut *self.game, target, |engine, game| {
+            self.overlay.as_mut().map_or(Ok(()), |overlay| overlay.draw(&self.window, engine, game, target))
         })?;
         self.canvas.show(&mut self.engine.context.device, image)?;
         Ok(self.swapchain.present(&mut self.engine.context.device)?)

@@ -109,6 +109,10 @@ impl Frame {
         self.images.iter().rfind(|(drawn, _)| Arc::ptr_eq(drawn, image)).map(|(_, texture)| *texture)
     }
 
+    pub fn depth(&self) -> Option<Texture> {
+        self.viewpoints.last()?.1.kept_depth
+    }
+
     /// Starts temporal anti-aliasing again with the next frame.
     pub fn forget_history(&mut self) {
         self.viewpoints.iter_mut().for_each(|(_, viewpoint)| viewpoint.temporal = None);

@@ -43,6 +43,7 @@ pub(super) struct Viewpoint {
     effects: Effects,
     display: Display,
     previous_time: Option<f32>,
+    pub kept_depth: Option<Texture>,
 }
 
 impl Viewpoint {
@@ -59,6 +60,7 @@ impl Viewpoint {
         let view = View::new(shot.camera, [info.width, info.height]);
         let mut view = view.at(settings.time, previous_time).allowing(settings.detail_error);
         let shaded = self.shade(context, variants, shared, &mut view, settings, exposure)?;
+        self.kept_depth = shaded.and_then(|shaded| shaded.opaque_depth).filter(|_| settings.keep_depth);
         self.display.run(context, settings, &self.effects, &view, shaded, target)
     }
 
@@ -84,7 +86,7 @@ impl Viewpoint {
     ) -> Result<Option<Shaded>> {
         let &Shared { scene, resident, ref sun, environment, draws_meshes } = shared;
         let Some(look) = self.look else { return Ok(None) };
-        let keep_depth = self.effects.update(context, &settings.effects, settings.transparent);
+        let keep_depth = self.effects.update(context, &settings.effects, settings.transparent) || settings.keep_depth;
         timed!(context, "lights", {
             self.lights.gather(scene, sun, view, exposure.lit);
             self.lights.cluster(view, resident.objects.all_bounds());

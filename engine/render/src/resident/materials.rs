@@ -101,8 +101,7 @@ impl Materials {
             stored.values = material.surface.as_ref().map(Values::new).unwrap_or_default();
         }
         let filled = SLOTS.iter().filter_map(|&(slot, name)| Some((slot, name, material.texture(slot)?)));
-        let textures =
-            filled.map(|(slot, name, texture)| Ok((name, self.textures.get(device, texture, slot.is_srgb())?)));
+        let textures = filled.map(|(slot, name, texture)| Ok((name, self.textures.get(device, texture, slot)?)));
         let textures = textures.collect::<Result<Vec<_>>>()?;
         if let Some((old, _)) = stored.bindings.take_if(|(_, bound)| *bound != textures) {
             device.destroy_bindings(old);

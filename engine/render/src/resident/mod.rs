@@ -79,7 +79,7 @@ impl Resident {
             variants.keep_programs(&self.styles, scene);
         }
         let rebuilt = std::mem::take(&mut self.batches.has_changed);
-        if rebuilt || now.materials != seen.materials {
+        if rebuilt || now.materials != seen.materials || self.materials.textures.are_stale() {
             let style = |Batch { primitive, .. }: &Batch| {
                 let material = scene.material(scene.material_of(primitive));
                 let program = material.surface.as_ref().map(|surface| variants.add_program(context.pipelines, surface));

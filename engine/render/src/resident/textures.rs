@@ -1,32 +1,57 @@
 //! Pictures as textures with mips.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use glam::UVec4;
 use vulkiln_device::{
     Device, Filter, Format, GpuKind, Result, Sampler, SamplerDescription, Texture, TextureDescription, TextureUsage,
     Wrap,
 };
-use vulkiln_scene::{self as scene, Image};
+use vulkiln_scene::{self as scene, Handle, HandleId, Image, TextureSlot};
 
 use super::Cache;
 
 /// By the picture's address, which nothing else can have while the entry holds it, and by format.
 #[derive(Default)]
-pub(super) struct Textures(Cache<(usize, Format), (Texture, Arc<Image>)>);
+pub(super) struct Textures {
+    stored: Cache<(usize, Format), (Texture, Arc<Image>)>,
+    /// The handles that they came from, each with its version then.
+    sources: Cache<HandleId, (Handle<Image>, u64)>,
+    /// [`HandleId::changes`] when those were last found unchanged.
+    checked: u64,
+}
 
 impl Textures {
-    pub fn get(&mut self, device: &mut Device, source: &scene::Texture, srgb: bool) -> Result<(Texture, Sampler)> {
-        let (image, format) = (&source.image, if srgb { Format::Rgba8Srgb } else { Format::Rgba8Unorm });
+    pub fn get(
+        &mut self,
+        device: &mut Device,
+        source: &scene::Texture,
+        slot: TextureSlot,
+    ) -> Result<(Texture, Sampler)> {
+        let handle = &source.image;
+        self.sources.get(handle.id(), || Ok((handle.clone(), 0)))?.1 = handle.version();
+        let image = &handle.get().unwrap_or_else(|| neutral(slot));
+        let format = if slot.is_srgb() { Format::Rgba8Srgb } else { Format::Rgba8Unorm };
         let key = (Arc::as_ptr(image).addr(), format);
-        let &mut (texture, _) = self.0.get(key, || Ok((upload(device, image, format)?, image.clone())))?;
+        let &mut (texture, _) = self.stored.get(key, || Ok((upload(device, image, format)?, image.clone())))?;
         let description = sampler(source.sampler, filters_anisotropically(device));
         Ok((texture, device.sampler(&description)?))
     }
 
+    /// Whether a picture has loaded, or been replaced, since it was last asked for.
+    pub fn are_stale(&mut self) -> bool {
+        let changes = HandleId::changes();
+        let stale =
+            changes != self.checked && self.sources.0.values().any(|((handle, seen), _)| handle.version() != *seen);
+        if !stale {
+            self.checked = changes;
+        }
+        stale
+    }
+
     pub fn fill(&mut self, device: &mut Device, image: &Arc<Image>, source: Texture) -> Result<()> {
         for format in [Format::Rgba8Srgb, Format::Rgba8Unorm] {
-            if let Some(&((texture, _), _)) = self.0.0.get(&(Arc::as_ptr(image).addr(), format)) {
+            if let Some(&((texture, _), _)) = self.stored.0.get(&(Arc::as_ptr(image).addr(), format)) {
                 device.copy_texture(source, texture.mip(0))?;
                 device.generate_mips(texture)?;
             }
@@ -35,8 +60,16 @@ impl Textures {
     }
 
     pub fn drop_unused(&mut self, device: &mut Device) {
-        self.0.take_unused().for_each(|(texture, _)| device.destroy_texture(texture));
+        self.sources.take_unused().for_each(drop);
+        self.stored.take_unused().for_each(|(texture, _)| device.destroy_texture(texture));
     }
+}
+
+/// What stands in for a picture that has not loaded.
+fn neutral(slot: TextureSlot) -> Arc<Image> {
+    static PICTURES: LazyLock<[Arc<Image>; 2]> =
+        LazyLock::new(|| [[255; 4], [128, 128, 255, 255]].map(|color| Image::from_fn(1, 1, |_, _| color).into()));
+    Arc::clone(&PICTURES[usize::from(matches!(slot, TextureSlot::Normal | TextureSlot::ClearcoatNormal))])
 }
 
 fn upload(device: &mut Device, image: &Image, format: Format) -> Result<Texture> {

@@ -1,9 +1,9 @@
 //! Pictures drawn on a real driver, under validation, against values worked out from theory.
 
-mod comings;
 mod canvas;
 mod canvas_easel;
 mod canvas_programs;
+mod comings;
 mod culling;
 mod edits;
 mod effects;

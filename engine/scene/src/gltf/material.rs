@@ -88,7 +88,7 @@ impl Import<'_> {
         // The angle is counter-clockwise in a space whose V points down.
         let transform = Affine2::from_scale_angle_translation(scale.into(), -rotation, offset.into());
         let image = texture.image().and_then(|image| images[image].clone());
-        Ok(image.map(|image| Texture { image, sampler, uv_set, transform }))
+        Ok(image.map(|image| Texture { image: image.into(), sampler, uv_set, transform }))
     }
 }
 

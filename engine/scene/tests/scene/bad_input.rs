@@ -96,7 +96,10 @@ fn a_missing_or_broken_texture_is_a_warning_and_a_stand_in() {
         let model = file.load().unwrap();
         assert_eq!(model.warnings.iter().map(|warning| warning.place()).collect::<Vec<_>>(), ["images[0]"]);
         let (_, material) = model.scene.materials().next().unwrap();
-        assert_eq!(material.texture(TextureSlot::BaseColor).unwrap().image.pixels()[..4], [255, 0, 255, 255]);
+        assert_eq!(
+            material.texture(TextureSlot::BaseColor).unwrap().image.get().unwrap().pixels()[..4],
+            [255, 0, 255, 255]
+        );
     }
 }
 

@@ -71,7 +71,10 @@ fn a_webp_source_is_preferred() {
     file.texture("baseColorTexture", &data_uri(&picture([9, 8, 7, 255], image::ImageFormat::WebP)));
     file.json["textures"] = serde_json::json!([{"extensions": {"EXT_texture_webp": {"source": 0}}}]);
     let scene = file.scene();
-    assert_eq!(scene.materials().next().unwrap().1.textures().next().unwrap().1.image.pixels()[..4], [9, 8, 7, 255]);
+    assert_eq!(
+        scene.materials().next().unwrap().1.textures().next().unwrap().1.image.get().unwrap().pixels()[..4],
+        [9, 8, 7, 255]
+    );
 }
 
 #[cfg(feature = "ktx2")]
@@ -89,5 +92,5 @@ fn a_basis_picture_is_transcoded() {
     let model = file.load().unwrap();
     assert_eq!(model.warnings, []);
     let (_, material) = model.scene.materials().next().unwrap();
-    assert_eq!(material.textures().next().unwrap().1.image.pixels(), [10, 20, 30, 255].repeat(16));
+    assert_eq!(material.textures().next().unwrap().1.image.get().unwrap().pixels(), [10, 20, 30, 255].repeat(16));
 }

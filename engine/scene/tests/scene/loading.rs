@@ -108,8 +108,8 @@ fn each_slot_has_its_own_coordinates_transform_and_sampler() {
     let (_, material) = scene.materials().next().unwrap();
     let [base, emissive] = [TextureSlot::BaseColor, TextureSlot::Emissive].map(|slot| material.texture(slot).unwrap());
     assert_eq!((base.uv_set, emissive.uv_set, base.sampler.wrap), (0, 2, [Wrap::Clamp, Wrap::Mirror]));
-    assert_eq!(base.image.pixels()[..4], [1, 2, 3, 4]);
-    assert!(std::sync::Arc::ptr_eq(&base.image, &emissive.image));
+    assert_eq!(base.image.get().unwrap().pixels()[..4], [1, 2, 3, 4]);
+    assert!(std::sync::Arc::ptr_eq(&base.image.get().unwrap(), &emissive.image.get().unwrap()));
     assert_near(emissive.transform.transform_point2(Vec2::X).extend(0.0), [0.0, 0.5, 0.0]);
 }
 

@@ -2,8 +2,8 @@
 
 mod animation;
 mod bad_input;
-mod changes;
 mod canvas;
+mod changes;
 mod codecs;
 mod detail;
 mod file;
