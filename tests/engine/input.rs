@@ -46,7 +46,7 @@ fn a_captured_mouse_stays_inside_gives_raw_motion_and_is_free_without_the_focus(
 
     order(program, "capture");
     wait_for_frames(program);
-    screen.act("mousemove_relative 300 0 mousemove_relative 300 7");
+    screen.act("mousemove_relative 200 0 mousemove_relative 200 0 mousemove_relative 200 7");
     expect(program, "motion", json!([600.0, 7.0]));
     assert_eq!(screen.pointer(), [199, 57]);
     screen.act("click 8");

@@ -139,6 +139,9 @@ impl<G: Game> Session<G> {
 
     /// The mouse and gamepads report to every program, but only the one with the focus should act on them.
     pub fn handle_device(&mut self, event: InputEvent) {
+        if matches!(event, InputEvent::Motion(motion) if self.grab.is_echo(motion)) {
+            return;
+        }
         let plugging = matches!(event, InputEvent::PadConnected(..) | InputEvent::PadDisconnected(_));
         if plugging || self.engine.context.window.focused {
             self.engine.context.input.apply(event);
