@@ -25,7 +25,7 @@ pub(crate) enum FixedState {
     Compute(ComputeState),
 }
 
-type Planner = dyn Fn(&Outline, ShaderSource) -> Option<(Program, GraphicsState)> + Send + Sync;
+type Planner = dyn Fn(&Outline, ShaderSource) -> Option<Recipe> + Send + Sync;
 
 /// How a request comes by its recipe.
 pub(crate) enum Plan {
@@ -39,8 +39,7 @@ impl Plan {
     pub fn recipe(&self, outline: Option<&Outline>) -> Option<Recipe> {
         match self {
             Self::Fixed(recipe) => Some(recipe.clone()),
-            Self::Hosted(guest, planner) => planner(outline?, guest.clone())
-                .map(|(program, state)| Recipe { program, state: FixedState::Graphics(state) }),
+            Self::Hosted(guest, planner) => planner(outline?, guest.clone()),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use vulkiln_device::RenderPass;
+use vulkiln_device::{ComputePass, RenderPass};
 use vulkiln_live::{LivePipeline, Pipelines, ShaderSource, UserProgram};
 use vulkiln_scene::{CustomShader, UniformValue};
 use vulkiln_shader::program::Value;
@@ -37,7 +37,15 @@ impl Values {
 
     /// Sets a pipeline of the program, with its uniforms and textures.
     pub fn bind(&self, pass: &mut RenderPass<'_>, pipelines: &Pipelines, pipeline: &LivePipeline) -> bool {
-        pipelines.bind_with(pass, pipeline, self.0.iter().map(|(name, value)| (name.as_str(), value)))
+        pipelines.bind_with(pass, pipeline, self.named())
+    }
+
+    pub fn bind_compute(&self, pass: &mut ComputePass<'_>, pipelines: &Pipelines, pipeline: &LivePipeline) -> bool {
+        pipelines.bind_compute(pass, pipeline, self.named())
+    }
+
+    fn named(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value))
     }
 }
 

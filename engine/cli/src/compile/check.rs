@@ -71,6 +71,12 @@ fn hosts(kind: Kind, outline: &Outline, options: Options) -> (&'static [&'static
             };
             (&["toy/host.frag"], (0..outline.sampling.len()).fold(options.zero_initialize(true), define))
         }
+        Kind::Particles => {
+            let optional = [("CUSTOM_UPDATE", "update"), ("CUSTOM_LOOK", "look")];
+            let chosen = optional.into_iter().filter(|(_, function)| outline.defines(function));
+            let options = chosen.fold(options, |options, (name, _)| options.define(name, ""));
+            (&["particles/simulate.comp", "particles/draw.frag"], options)
+        }
         Kind::Surface => {
             let optional = [
                 ("CUSTOM_VERTEX", outline.defines("vertex")),

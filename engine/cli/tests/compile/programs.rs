@@ -8,9 +8,11 @@ use crate::{Project, VULKILN};
 #[test]
 fn the_examples_pass_without_a_warning() {
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
-    let folders = ["surfaces", "effects", "toys"].map(|folder| examples.join(folder).read_dir().unwrap());
+    let folders = ["surfaces", "effects", "toys", "particles"].map(|folder| examples.join(folder).read_dir().unwrap());
     let files = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
-    let is_program = |path: &Path| path.extension().is_some_and(|it| it == "surface" || it == "post" || it == "frag");
+    let is_program = |path: &Path| {
+        path.extension().is_some_and(|it| ["surface", "post", "frag", "particles"].iter().any(|kind| it == *kind))
+    };
     let files: Vec<_> = files.filter(|path| is_program(path)).collect();
     assert!(files.len() >= 6);
     let outcome =
@@ -32,6 +34,8 @@ fn each_kind_is_checked_against_what_it_sees() {
             "a.surface:2:31: error",
         ),
         ("a.surface", "", "this file must define `void surface(inout Surface)`"),
+        ("a.particles", "void update(inout Particle p) {}", "this file must define `void spawn(inout Particle)`"),
+        ("a.particles", "void spawn(inout Particle p) {}\nvec3 look() { return vec3(1); }", "a.particles:2:6: error"),
         ("a.post", "vec4 effect(vec2 uv) { return scene_depth(uv); }", "a.post:1:31: error"),
         ("a.sprite", "vec4 sprite(Sprite s) { return s.shine; }", "a.sprite:1:34: error: `Sprite` has no member"),
         ("a.frag", "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, vec3(iTime)); }", "a.frag:1:42: error"),

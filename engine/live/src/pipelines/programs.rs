@@ -2,14 +2,21 @@
 
 use std::sync::Arc;
 
-use vulkiln_device::{Device, GraphicsState, RenderPass, Result};
+use vulkiln_device::{ComputePass, ComputeState, Device, GraphicsState, Pipeline, RenderPass, Resource, Result};
 use vulkiln_shader::program::{Outline, PARAMETERS, Value};
 
 use super::{Event, LivePipeline, Pipelines};
 use crate::builds::Id;
 use crate::program::{History, Setting, Shared, check_preset};
-use crate::recipe::Plan;
+use crate::recipe::{FixedState, Plan, Recipe};
 use crate::{LivePicture, ParameterError, PictureDecoder, PictureFile, Program, ShaderSource, UserProgram};
+
+/// What a pass of either kind is given to run a program.
+enum Input<'a> {
+    Pipeline(&'a Pipeline),
+    Uniforms(&'a [u8]),
+    Sampler(&'a str, Resource),
+}
 
 impl Pipelines {
     /// Starts following a user's program, and returns at once. One file or text has one program.
@@ -47,6 +54,27 @@ impl Pipelines {
         program: &UserProgram,
         plan: impl Fn(&Outline, ShaderSource) -> Option<(Program, GraphicsState)> + Send + Sync + 'static,
     ) -> LivePipeline {
+        self.host(program, move |outline, guest| {
+            plan(outline, guest).map(|(program, state)| Recipe { program, state: FixedState::Graphics(state) })
+        })
+    }
+
+    /// As [`Self::hosted`], for a compute pipeline.
+    pub fn hosted_compute(
+        &mut self,
+        program: &UserProgram,
+        plan: impl Fn(&Outline, ShaderSource) -> Option<(Program, ComputeState)> + Send + Sync + 'static,
+    ) -> LivePipeline {
+        self.host(program, move |outline, guest| {
+            plan(outline, guest).map(|(program, state)| Recipe { program, state: FixedState::Compute(state) })
+        })
+    }
+
+    fn host(
+        &mut self,
+        program: &UserProgram,
+        plan: impl Fn(&Outline, ShaderSource) -> Option<Recipe> + Send + Sync + 'static,
+    ) -> LivePipeline {
         assert!(self.programs.contains(program), "the program belongs to another Pipelines");
         let plan = Plan::Hosted(program.0.source.clone(), Box::new(plan));
         self.add(plan, Some(program.0.own.id()), Some(program.clone()))
@@ -65,17 +93,44 @@ impl Pipelines {
         pipeline: &LivePipeline,
         values: impl IntoIterator<Item = (&'a str, &'a Value)>,
     ) -> bool {
+        self.provide(pipeline, values, |input| match input {
+            Input::Pipeline(pipeline) => pass.set_pipeline(pipeline),
+            Input::Uniforms(block) => pass.set_data(PARAMETERS, block),
+            Input::Sampler(name, resource) => pass.set(name, resource),
+        })
+    }
+
+    /// As [`Self::bind_with`], in a compute pass.
+    pub fn bind_compute<'a>(
+        &self,
+        pass: &mut ComputePass<'_>,
+        pipeline: &LivePipeline,
+        values: impl IntoIterator<Item = (&'a str, &'a Value)>,
+    ) -> bool {
+        self.provide(pipeline, values, |input| match input {
+            Input::Pipeline(pipeline) => pass.set_pipeline(pipeline),
+            Input::Uniforms(block) => pass.set_data(PARAMETERS, block),
+            Input::Sampler(name, resource) => pass.set(name, resource),
+        })
+    }
+
+    fn provide<'a>(
+        &self,
+        pipeline: &LivePipeline,
+        values: impl IntoIterator<Item = (&'a str, &'a Value)>,
+        mut set: impl FnMut(Input<'_>),
+    ) -> bool {
         let Some(built) = &self.used(pipeline).current else { return false };
         let Some(current) = built.pipeline() else { return false };
-        pass.set_pipeline(current);
+        set(Input::Pipeline(current));
         if let (Some(program), Some(guest)) = (&pipeline.0.program, &built.guest) {
             let (mut state, parameters) = (program.0.state.lock(), guest.parameters());
             if !parameters.data.is_empty() {
-                pass.set_data(PARAMETERS, state.values.block(parameters, values.into_iter()));
+                set(Input::Uniforms(state.values.block(parameters, values.into_iter())));
             }
             for sampler in &parameters.textures {
                 if let Some(resource) = self.pictures.resource(sampler, state.textures.get(sampler)) {
-                    pass.set(sampler.resource.as_str(), resource);
+                    set(Input::Sampler(&sampler.resource, resource));
                 }
             }
         }

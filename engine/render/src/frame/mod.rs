@@ -14,6 +14,8 @@ use crate::exposure::Meter;
 use crate::passes::deform::Deform;
 use crate::passes::environment::{EnvironmentPass, Maps};
 use crate::passes::lights::Sun;
+use crate::passes::lines::LinePass;
+use crate::passes::particles::Particles;
 use crate::resident::Resident;
 use crate::shot::{Output, ShotId};
 use crate::style::MeshPass;
@@ -39,6 +41,8 @@ pub(crate) struct Frame {
     pub meter: Meter,
     pub environment: EnvironmentPass,
     deform: Deform,
+    particles: Particles,
+    lines: LinePass,
     /// One for each shot, in their order.
     viewpoints: Vec<(ShotId, Viewpoint)>,
     /// The passes that draw meshes in any of them.
@@ -53,6 +57,8 @@ struct Shared<'a> {
     sun: Sun,
     environment: Option<(Maps, [Named; 4])>,
     draws_meshes: bool,
+    particles: &'a Particles,
+    lines: &'a LinePass,
 }
 
 impl Frame {
@@ -68,6 +74,11 @@ impl Frame {
         let sun = Sun::of(scene);
         timed!(context, "scene", self.update_scene(context, variants, scene, &sun, shots)?);
         self.deform.run(context, scene, &mut self.resident)?;
+        let looks = self.viewpoints.iter().filter_map(|(_, viewpoint)| viewpoint.look);
+        if let Some(first) = shots.first() {
+            self.particles.simulate(context, scene, first.settings.time, looks.clone())?;
+        }
+        self.lines.upload(context, &scene.lines, looks.map(|look| look.samples))?;
         let environment = self.environment.run(context, scene, &sun)?;
         // A first picture with passes missing would be costly, and only hold up the whole one.
         self.has_drawn_meshes |= !self.resident.shown.is_empty() && context.pipelines.is_idle();
@@ -76,8 +87,15 @@ impl Frame {
         for (index, shot) in shots.iter().enumerate() {
             let exposure =
                 self.meter.expose(shot.settings.exposure, scene, &sun, environment.map_or(0.0, |it| it.0.white));
-            let shared =
-                Shared { scene, resident: &self.resident, sun, environment, draws_meshes: self.has_drawn_meshes };
+            let shared = Shared {
+                scene,
+                resident: &self.resident,
+                sun,
+                environment,
+                draws_meshes: self.has_drawn_meshes,
+                particles: &self.particles,
+                lines: &self.lines,
+            };
             let (id, viewpoint) = &mut self.viewpoints[index];
             context.begin_shot(*id);
             let mut draw =
@@ -127,6 +145,7 @@ impl Frame {
         let _ = self.environment.flush(device);
         self.environment.destroy(device);
         self.resident.destroy(device);
+        self.particles.destroy(device);
         self.viewpoints.into_iter().for_each(|(_, viewpoint)| viewpoint.destroy(device));
     }
 
@@ -159,10 +178,11 @@ impl Frame {
         }
         let time = shots.first().map_or(0.0, |shot| shot.settings.time);
         context.complete &= self.resident.update(context, variants, scene, &self.passes, time)?;
+        self.particles.follow(context, scene)?;
         for (Shot { settings, .. }, (_, viewpoint)) in shots.iter().zip(&mut self.viewpoints) {
             viewpoint.disturb(&self.resident.objects.disturbed);
             let wanted = wanted_look(context.device, scene, sun, settings);
-            viewpoint.choose_look(context, variants, &self.resident, wanted, settings);
+            viewpoint.choose_look(context, variants, (&self.resident, &mut self.particles), wanted, settings);
         }
         self.resident.objects.disturbed.clear();
         Ok(())

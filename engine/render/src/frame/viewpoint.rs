@@ -15,6 +15,7 @@ use crate::passes::effects::Effects;
 use crate::passes::forward::{self, Background, Forward, Resolve, Shaded};
 use crate::passes::lights::{Lights, Sun};
 use crate::passes::occlusion;
+use crate::passes::particles::Particles;
 use crate::passes::shadows::{Casters, Map, Shadows};
 use crate::passes::temporal::Temporal;
 use crate::resident::Resident;
@@ -84,7 +85,7 @@ impl Viewpoint {
         settings: &Settings,
         exposure: Exposure,
     ) -> Result<Option<Shaded>> {
-        let &Shared { scene, resident, ref sun, environment, draws_meshes } = shared;
+        let &Shared { scene, resident, ref sun, environment, draws_meshes, particles, lines } = shared;
         let Some(look) = self.look else { return Ok(None) };
         let keep_depth = self.effects.update(context, &settings.effects, settings.transparent) || settings.keep_depth;
         timed!(context, "lights", {
@@ -124,7 +125,7 @@ impl Viewpoint {
             _ => Background::Panorama,
         };
         let resources = &[&environment[..], &lights, &shadows, occlusion.as_slice()];
-        let inputs = forward::Inputs { recorder, depth, look, background, resources, keep_depth };
+        let inputs = forward::Inputs { recorder, depth, look, background, resources, keep_depth, particles, lines };
         let Some(mut shaded) = self.forward.run(context, variants, &inputs)? else { return Ok(None) };
         if let (Some(DepthBuffers { depth, motion: Some(motion) }), Some(temporal)) = (early, &mut self.temporal) {
             let source = shaded.radiance;
@@ -154,12 +155,13 @@ impl Viewpoint {
         &mut self,
         context: &mut Context,
         variants: &mut Variants,
-        resident: &Resident,
+        (resident, particles): (&Resident, &mut Particles),
         wanted: Look,
         settings: &Settings,
     ) {
         let passes = mesh_passes(context.device, wanted, settings);
-        let built = variants.are_built(context.pipelines, &resident.styles, &passes);
+        let built = variants.are_built(context.pipelines, &resident.styles, &passes)
+            & particles.request(context.pipelines, wanted);
         let has_shown = self.look.is_some_and(|look| {
             resident.shown.iter().all(|shown| variants.was_built(context.pipelines, shown.key, MeshPass::Forward(look)))
         });

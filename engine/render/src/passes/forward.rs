@@ -1,7 +1,11 @@
-//! Shading: the opaque things, the background, and then what is see-through from back to front.
+//! Shading: the opaque things, the background, what is see-through from back to front, then particles and lines.
 
 use vulkiln_device::{ColorTarget, DepthTarget, Pipeline, RenderPass, RenderTargets, Result, Texture, TextureView};
+use vulkiln_live::Pipelines;
+use vulkiln_scene::NodeId;
 
+use super::lines::LinePass;
+use super::particles::Particles;
 use crate::DebugView;
 use crate::context::{Context, DEPTH, Effect, HDR, Named, Target};
 use crate::draws::{MeshPipelines, Recorder};
@@ -11,6 +15,7 @@ use crate::variants::Variants;
 #[derive(Default)]
 pub(crate) struct Forward {
     meshes: MeshPipelines,
+    emitter_order: Vec<(f32, NodeId)>,
 }
 
 /// What the earlier passes hand to this one.
@@ -24,6 +29,8 @@ pub(crate) struct Inputs<'a> {
     pub resources: &'a [&'a [Named]],
     /// Whether a later pass reads the depth of the opaque things.
     pub keep_depth: bool,
+    pub particles: &'a Particles,
+    pub lines: &'a LinePass,
 }
 
 /// What this pass hands to the later ones. Both have one sample.
@@ -57,6 +64,11 @@ impl Forward {
         let [opaque, behind_glass, from_glass] = list.phases(scene);
         let sky = background_effect(inputs).and_then(|effect| context.effect(effect));
         let Some(resolve) = Resolve::new(context, look.samples) else { return Ok(None) };
+        let lines = inputs.lines.pipeline(context, look.samples);
+        let mut finish = |pass: &mut RenderPass<'_>, pipelines: &Pipelines| {
+            inputs.particles.record(pass, pipelines, (view, look), &mut self.emitter_order);
+            lines.iter().for_each(|pipeline| inputs.lines.record(pass, pipeline, view));
+        };
 
         let color = context.transient(Target { samples: look.samples, ..Target::new("radiance", HDR, view.size) })?;
         let in_front = list.features(scene, from_glass.clone());
@@ -80,6 +92,9 @@ impl Forward {
                 pass.draw(0..3, 0..1);
             }
             recorder.record(pass, context.pipelines, &self.meshes, behind_glass);
+            if from_glass.is_empty() {
+                finish(pass, context.pipelines);
+            }
         })?;
         if let Some(copy) = opaque_depth.filter(|_| look.samples == 1) {
             context.device.copy_texture(depth, copy)?;
@@ -96,6 +111,7 @@ impl Forward {
                     pass.set("opaque_depth", copy.sampled(context.nearest));
                 }
                 recorder.record(pass, context.pipelines, &self.meshes, from_glass);
+                finish(pass, context.pipelines);
             })?;
         }
 

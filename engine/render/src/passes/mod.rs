@@ -4,6 +4,8 @@ pub mod environment;
 
 pub mod deform;
 
+pub mod particles;
+
 pub mod lights;
 
 pub mod shadows;
@@ -15,6 +17,8 @@ pub mod depth;
 pub mod occlusion;
 
 pub mod forward;
+
+pub mod lines;
 
 pub mod temporal;
 
