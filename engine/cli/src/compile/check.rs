@@ -1,4 +1,4 @@
-//! `-fsyntax-only` for any kind of program. A toy, surface or effect is compiled in the engine's hosts.
+//! `-fsyntax-only` for any kind of program. One that is not a whole stage is compiled in the engine's hosts.
 
 use std::path::Path;
 

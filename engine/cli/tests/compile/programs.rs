@@ -1,4 +1,4 @@
-//! `-fsyntax-only` on toys, surfaces, effects and libraries.
+//! `-fsyntax-only` on users' programs of each kind, and on libraries.
 
 use std::path::Path;
 use std::process::Command;
@@ -36,6 +36,17 @@ fn each_kind_is_checked_against_what_it_sees() {
         ("a.surface", "", "this file must define `void surface(inout Surface)`"),
         ("a.particles", "void update(inout Particle p) {}", "this file must define `void spawn(inout Particle)`"),
         ("a.particles", "void spawn(inout Particle p) {}\nvec3 look() { return vec3(1); }", "a.particles:2:6: error"),
+        (
+            "a.PARTICLES",
+            "void spawn(inout Particle p) {}\nvoid update(inout Particle p) { p.mass++; }",
+            "a.PARTICLES:2:35",
+        ),
+        (
+            "a.particles",
+            "void spawn(inout Particle p) {}\nvoid update(inout Particle p) { p.size = dFdx(p.age); }",
+            "a.particles:2:42: error",
+        ),
+        ("a.sprite", "", "this file must define `vec4 sprite(Sprite)`"),
         ("a.post", "vec4 effect(vec2 uv) { return scene_depth(uv); }", "a.post:1:31: error"),
         ("a.sprite", "vec4 sprite(Sprite s) { return s.shine; }", "a.sprite:1:34: error: `Sprite` has no member"),
         ("a.frag", "void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, vec3(iTime)); }", "a.frag:1:42: error"),
@@ -50,6 +61,18 @@ fn each_kind_is_checked_against_what_it_sees() {
     let project =
         Project::new(&[("a.glsl", "#include <vulkiln/noise.glsl>\nfloat f(vec2 p) { return value_noise(p); }")]);
     assert_eq!((project.compile("-fsyntax-only a.glsl").text(), project.listing()), (String::new(), "a.glsl".into()));
+}
+
+#[test]
+fn each_function_may_use_what_its_own_stage_has() {
+    let look = "uniform sampler2D paint;\nvoid spawn(inout Particle p) { p.size = random(); }\n\
+        vec4 look(Particle p, vec2 uv) { if (uv.x > 0.5) discard; return texture(paint, uv) * fwidth(uv.x); }";
+    let project = Project::new(&[
+        ("a.particles", look),
+        ("b.particles", "void spawn(inout Particle p) { p.velocity = random_direction(); }"),
+        ("a.sprite", "uniform float gain;\nvec4 sprite(Sprite s) { return s.color * gain * fwidth(s.uv.x); }"),
+    ]);
+    assert_eq!(project.compile("-fsyntax-only -Werror a.particles b.particles a.sprite").text(), "");
 }
 
 #[test]
