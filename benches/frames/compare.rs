@@ -1,4 +1,4 @@
-//! Runs both engines on each scene, one after the other in one Xvfb, and prints the ratios. See `run`.
+//! Runs both engines on each load, one after the other in one Xvfb, and prints the ratios. See `run`.
 
 use std::error::Error;
 use std::io::{BufRead, BufReader, Read};
@@ -16,6 +16,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 const SIZE: [u16; 2] = [1280, 720];
 const FLAGS: &str = "--size 1280x720 --msaa 1 --no-ao --no-bloom --no-ui --no-vsync --frames";
+const MOTIONS: &str = "still camera objects";
 const CACHE: &str = "XDG_CACHE_HOME";
 const TARGET: f64 = 0.5;
 
@@ -40,41 +41,67 @@ struct Figures {
     median: f64,
     mean: f64,
     megabytes: f64,
+    /// Milliseconds of CPU time in a frame: of all threads, and of the engine's own where it names them.
+    cpu: [f64; 2],
 }
 
 fn main() -> Result<ExitCode> {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
-    let [command, ours, bevy, out, scenes @ ..] = &arguments[..] else { return Err("see benches/frames/run".into()) };
-    let (bench, frames) = (Bench::new(out)?, env::var("FRAMES").unwrap_or_else(|_| "60".to_owned()));
+    let [command, ours, bevy, out, loads @ ..] = &arguments[..] else { return Err("see benches/frames/run".into()) };
+    let setting = |name, default: &str| env::var(name).unwrap_or_else(|_| default.to_owned());
+    let (bench, frames, motions) = (Bench::new(out)?, setting("FRAMES", "60"), setting("MOTIONS", MOTIONS));
     let mut all_met = true;
     println!("Each pair is Vulkiln / Bevy.");
-    for scene in scenes {
-        let name = scene.file_stem().unwrap_or_default().display().to_string();
-        let ([cold, warm], [their_cold, their_warm]) = (bench.starts(ours, scene)?, bench.starts(bevy, scene)?);
-        println!("{name}: first complete frame {cold:.2} / {their_cold:.2} s cold, {warm:.2} / {their_warm:.2} s warm");
-        for motion in ["still", "camera", "objects"] {
-            let play = |program: &Path| bench.play(bench.command(program).arg(scene).args([motion, &frames]));
-            let (our_figures, their_figures) = (play(ours)?, play(bevy)?);
-            all_met &= report(motion, our_figures, their_figures);
-            if motion == "still" {
-                let figures = bench.view(bench.command(command).env(CACHE, bench.cache_of(ours)), scene, &frames)?;
-                all_met &= report("run", figures, Figures { mean: their_figures.median, ..their_figures });
+    for load in loads {
+        let play = |program: &Path, motion| bench.play(bench.command(program).arg(load).args([motion, &frames]));
+        println!("{}", load.file_stem().unwrap_or_default().display());
+        match load.to_str() {
+            Some("bodies" | "particles") => {
+                let Figures { median, mean, megabytes, cpu } = play(ours, "objects")?;
+                println!("  {:8} median ms {median:4.0}   mean ms {mean:4.0}   peak MB {megabytes:4.0}", "objects");
+                println!("{}", cpu_line(cpu));
+            }
+            Some("sprites" | "characters") => {
+                bench.compare_starts([ours, bevy], load)?;
+                all_met &= report("objects", play(ours, "objects")?, play(bevy, "objects")?, false);
+            }
+            _ => {
+                if motions.contains("still") {
+                    bench.compare_starts([ours, bevy], load)?;
+                }
+                for motion in motions.split_whitespace() {
+                    let (our_figures, their_figures) = (play(ours, motion)?, play(bevy, motion)?);
+                    all_met &= report(motion, our_figures, their_figures, true);
+                    if motion == "still" {
+                        let figures =
+                            bench.view(bench.command(command).env(CACHE, bench.cache_of(ours)), load, &frames)?;
+                        all_met &=
+                            report("run", figures, Figures { mean: their_figures.median, ..their_figures }, true);
+                    }
+                }
             }
         }
     }
     Ok(if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn report(title: &str, ours: Figures, theirs: Figures) -> bool {
+fn report(title: &str, ours: Figures, theirs: Figures, memory_counts: bool) -> bool {
     let pairs = [(ours.median, theirs.median), (ours.mean, theirs.mean), (ours.megabytes, theirs.megabytes)];
     let [median, mean, memory] =
         pairs.map(|(ours, theirs)| format!("{ours:4.0} / {theirs:4.0} = {:.2}", ours / theirs));
-    let met = pairs.iter().all(|(ours, theirs)| ours / theirs <= TARGET);
+    let met = pairs[..if memory_counts { 3 } else { 2 }].iter().all(|(ours, theirs)| ours / theirs <= TARGET);
     println!(
         "  {title:8} median ms {median}   mean ms {mean}   peak MB {memory}   {}",
         if met { "met" } else { "MISSED" }
     );
+    if ours.cpu[0] > 0.0 {
+        println!("{} / {:.0} = {:.2}", cpu_line(ours.cpu), theirs.cpu[0], ours.cpu[0] / theirs.cpu[0]);
+    }
     met
+}
+
+fn cpu_line([all, engine]: [f64; 2]) -> String {
+    format!("{:11}CPU ms: engine {engine:.1} + driver {:.0} = {all:.0}", "", all - engine)
 }
 
 impl Bench {
@@ -123,8 +150,9 @@ impl Bench {
 
     fn play(&self, command: &mut Command) -> Result<Figures> {
         let (output, megabytes) = self.finish(command)?;
-        let (median, mean) = output.trim().split_once(' ').ok_or("the program printed no times")?;
-        Ok(Figures { median: median.parse()?, mean: mean.parse()?, megabytes })
+        let numbers: Vec<f64> = output.split_whitespace().map_while(|word| word.parse().ok()).collect();
+        let [median, mean, all, engine] = numbers[..] else { return Err("the program printed no times".into()) };
+        Ok(Figures { median, mean, megabytes, cpu: [all, engine] })
     }
 
     /// `vulkiln run`, whose figures are medians.
@@ -134,7 +162,13 @@ impl Bench {
         let (_, megabytes) = self.finish(command)?;
         let figures: serde_json::Value = serde_json::from_slice(&fs::read(stats)?)?;
         let median = figures["frame_ms"].as_f64().ok_or("no frame was measured")?;
-        Ok(Figures { median, mean: median, megabytes })
+        Ok(Figures { median, mean: median, megabytes, cpu: [0.0; 2] })
+    }
+
+    fn compare_starts(&self, [ours, bevy]: [&Path; 2], load: &Path) -> Result {
+        let ([cold, warm], [their_cold, their_warm]) = (self.starts(ours, load)?, self.starts(bevy, load)?);
+        println!("  first complete frame {cold:.2} / {their_cold:.2} s cold, {warm:.2} / {their_warm:.2} s warm");
+        Ok(())
     }
 
     /// The seconds until the screen shows the picture that it then keeps, with empty caches and then with full ones.

@@ -1,67 +1,101 @@
 //! Vulkiln's side of the frame benchmark. `VULKILN_STATS` names a file for the engine's own figures, and `OUT_OF_VIEW`
-//! adds that many still objects behind the camera.
+//! adds that many still objects behind a scene's camera.
 
+mod crowds;
+mod loads;
 mod plan;
 
-use vulkiln::prelude::*;
-use vulkiln::scene::{Node, NodeId};
+use std::{env, fs, mem};
 
-use plan::Plan;
+use vulkiln::prelude::*;
+
+use crowds::Velocity;
+use loads::Home;
+use plan::{Load, Plan};
+
+/// Bodies are timed from when most have landed, and none has come to rest.
+const FRAMES_OF_FALLING: u32 = 80;
 
 struct Benchmark {
     plan: Plan,
-    scene: Scene,
-    camera: Camera,
-    movers: Vec<(NodeId, Transform)>,
-    renderer: Renderer,
-    settings: Settings,
+    /// A scene, until its entities have been spawned.
+    scene: Option<Handle<Model>>,
+    has_begun: bool,
+    frames_to_skip: u32,
+    /// A game is updated between slow frames too. Things move once for each frame, as in Bevy.
+    has_drawn: bool,
 }
 
 impl Benchmark {
-    fn new(plan: Plan, context: &mut Context) -> Result<Self> {
-        let mut scene = Model::load(&plan.scene)?.scene;
-        let camera = scene.default_camera(context.aspect());
-        let movers = scene.nodes().filter(|(id, node)| node.mesh.is_some() && plan.moves(id.index()));
-        let movers = movers.map(|(id, node)| (id, node.transform)).collect();
-        add_out_of_view(&mut scene, std::env::var("OUT_OF_VIEW").map_or(Ok(0), |count| count.parse())?);
-        let mut renderer = Renderer::new(&mut context.device, &mut context.pipelines)?;
-        renderer.set_cache_folder(context.cache_folder().map(Into::into));
+    fn new(mut plan: Plan, context: &mut Context) -> Result<Self> {
+        let this_thread = || fs::canonicalize("/proc/thread-self");
+        plan.engine_threads =
+            rayon::broadcast(|_| this_thread()).into_iter().chain([this_thread()]).flatten().collect();
         let settings = Settings::new().msaa(1).ambient_occlusion(false).bloom(false).shadow_size(plan::SHADOW_SIZE);
-        let settings = settings.shadow_cascades(plan::CASCADES).shadow_distance(Some(plan::SHADOW_DISTANCE));
-        Ok(Self { plan, scene, camera, movers, renderer, settings })
-    }
-}
-
-/// Copies of the last mesh, in a block that starts a kilometre behind the origin.
-fn add_out_of_view(scene: &mut Scene, count: u32) {
-    let mesh = scene.nodes().filter_map(|(_, node)| node.mesh).last();
-    for index in 0..count {
-        let cell = Vec3::new((index % 100) as f32 - 50.0, (index / 100 % 100) as f32, (index / 10_000) as f32);
-        scene.add_node(Node::new(Transform::at(cell * 2.0 + Vec3::Z * 1000.0)).with(|node| node.mesh = mesh));
+        context.world.settings = settings.shadow_cascades(plan::CASCADES).shadow_distance(Some(plan::SHADOW_DISTANCE));
+        context.clock.set_paused(true);
+        let (mut scene, mut frames_to_skip) = (None, 0);
+        match plan.load {
+            Load::Scene => scene = Some(context.assets.load(&plan.file)),
+            Load::Sprites => loads::sprites(context, &plan),
+            Load::Characters => loads::characters(context, &plan),
+            Load::Particles => loads::particles(&mut context.world),
+            Load::Bodies => {
+                loads::bodies(&mut context.world);
+                frames_to_skip = FRAMES_OF_FALLING;
+            }
+        }
+        Ok(Self { plan, scene, has_begun: false, frames_to_skip, has_drawn: false })
     }
 }
 
 impl Game for Benchmark {
+    fn update(&mut self, context: &mut Context) -> Result {
+        let (world, plan) = (&mut context.world, &self.plan);
+        if let Some(model) = self.scene.take() {
+            loads::scene(world, &model.wait()?.scene, plan)?;
+        }
+        if !mem::take(&mut self.has_drawn) {
+            return Ok(());
+        }
+        if let Some((forward, turn)) = plan.camera() {
+            for (place, Home(_, home), _) in world.query_mut::<(&mut Transform, &Home, &Viewpoint)>() {
+                place.translation = home.translation - Vec3::Z * forward;
+                place.rotation = Quat::from_rotation_y(turn) * home.rotation;
+            }
+        }
+        if plan.is_playing() {
+            for (place, &Home(node, home), _) in world.query_mut::<(&mut Transform, &Home, &Shape)>() {
+                place.translation = home.translation + Vec3::Y * plan.lift(node);
+            }
+            for (Transform { translation, .. }, velocity) in world.query_mut::<(&mut Transform, &mut Velocity)>() {
+                velocity.carry([&mut translation.x, &mut translation.y]);
+            }
+        }
+        Ok(())
+    }
+
     fn draw(&mut self, context: &mut Context, target: Texture) -> Result {
-        if self.renderer.is_ready() && self.plan.count_frame() {
+        context.draw(target)?;
+        self.has_begun |= self.scene.is_none() && !context.assets.is_loading() && context.pipelines.is_idle();
+        if !self.has_begun {
+            return Ok(());
+        }
+        self.has_drawn = true;
+        if self.plan.is_playing() {
+            context.clock.nudge(plan::STEP);
+        }
+        if self.frames_to_skip > 0 {
+            self.frames_to_skip -= 1;
+        } else if self.plan.count_frame() {
             context.exit();
         }
-        let mut camera = self.camera;
-        if let Some((forward, turn)) = self.plan.camera() {
-            camera.position.z -= forward;
-            camera.rotation = Quat::from_rotation_y(turn) * camera.rotation;
-        }
-        for &(node, mut place) in &self.movers {
-            place.translation.y += self.plan.lift(node.index());
-            self.scene.set_transform(node, place);
-        }
-        let Context { device, pipelines, .. } = context;
-        Ok(self.renderer.draw(device, pipelines, &self.scene, &camera, &self.settings, target)?)
+        Ok(())
     }
 }
 
 fn main() -> ExitCode {
-    let (plan, [width, height]) = (Plan::from_arguments(), plan::SIZE);
+    let (plan, [width, height]) = (Plan::from_arguments(env!("CARGO_MANIFEST_DIR")), plan::SIZE);
     let app = App::new("Frame benchmark").size(width, height).vsync(false).ui(false);
-    std::env::var_os("VULKILN_STATS").into_iter().fold(app, App::stats).run(|context| Benchmark::new(plan, context))
+    env::var_os("VULKILN_STATS").into_iter().fold(app, App::stats).run(|context| Benchmark::new(plan, context))
 }
