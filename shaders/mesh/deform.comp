@@ -5,6 +5,9 @@
 
 layout(local_size_x = 64) in;
 
+// Set on the joint of each influence but a vertex's last that has any weight.
+const uint MORE_FOLLOW = 1u << 31u;
+
 // Offsets and strides are in words. A vertex is a position, a normal, perhaps a tangent, and words that do not change.
 layout(push_constant) uniform Mesh {
     uint vertex_count;
@@ -49,10 +52,12 @@ void main() {
 
     if (mesh.influences_per_vertex > 0u) {
         mat3x4 skin = mat3x4(0.0);
-        for (uint index = 0u; index < mesh.influences_per_vertex; index++) {
-            uint influence = mesh.influence_start + 2u * (vertex * mesh.influences_per_vertex + index);
-            skin += joints[source[influence]] * uintBitsToFloat(source[influence + 1u]);
-        }
+        uint influence = mesh.influence_start + 2u * vertex * mesh.influences_per_vertex, joint;
+        do {
+            joint = source[influence];
+            skin += joints[joint & ~MORE_FOLLOW] * uintBitsToFloat(source[influence + 1u]);
+            influence += 2u;
+        } while (joint >= MORE_FOLLOW);
         mat3 linear = transpose(mat3(skin));
         float handedness;
         position = vec4(position, 1.0) * skin;

@@ -53,7 +53,8 @@ pub(crate) struct Frame {
 /// What the cameras of a frame have in common.
 struct Shared<'a> {
     scene: &'a Scene,
-    resident: &'a Resident,
+    resident: &'a mut Resident,
+    deform: &'a mut Deform,
     sun: Sun,
     environment: Option<(Maps, [Named; 4])>,
     draws_meshes: bool,
@@ -73,7 +74,7 @@ impl Frame {
         self.images.clear();
         let sun = Sun::of(scene);
         timed!(context, "scene", self.update_scene(context, variants, scene, &sun, shots)?);
-        self.deform.run(context, scene, &mut self.resident)?;
+        self.deform.begin_frame(context, scene, &mut self.resident);
         let looks = self.viewpoints.iter().filter_map(|(_, viewpoint)| viewpoint.look);
         if let Some(first) = shots.first() {
             self.particles.simulate(context, scene, first.settings.time, looks.clone())?;
@@ -87,9 +88,10 @@ impl Frame {
         for (index, shot) in shots.iter().enumerate() {
             let exposure =
                 self.meter.expose(shot.settings.exposure, scene, &sun, environment.map_or(0.0, |it| it.0.white));
-            let shared = Shared {
+            let mut shared = Shared {
                 scene,
-                resident: &self.resident,
+                resident: &mut self.resident,
+                deform: &mut self.deform,
                 sun,
                 environment,
                 draws_meshes: self.has_drawn_meshes,
@@ -98,8 +100,9 @@ impl Frame {
             };
             let (id, viewpoint) = &mut self.viewpoints[index];
             context.begin_shot(*id);
-            let mut draw =
-                |context: &mut Context, target| viewpoint.draw(context, variants, &shared, (shot, exposure), target);
+            let mut draw = |context: &mut Context, target| {
+                viewpoint.draw(context, variants, &mut shared, (shot, exposure), target)
+            };
             match &shot.output {
                 &Output::Whole(target) => draw(context, target)?,
                 &Output::Region(target, region) => {

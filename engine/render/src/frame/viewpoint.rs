@@ -52,7 +52,7 @@ impl Viewpoint {
         &mut self,
         context: &mut Context,
         variants: &mut Variants,
-        shared: &Shared,
+        shared: &mut Shared,
         (shot, exposure): (&Shot, Exposure),
         target: Texture,
     ) -> Result<()> {
@@ -80,12 +80,13 @@ impl Viewpoint {
         &mut self,
         context: &mut Context,
         variants: &mut Variants,
-        shared: &Shared,
+        shared: &mut Shared,
         view: &mut View,
         settings: &Settings,
         exposure: Exposure,
     ) -> Result<Option<Shaded>> {
-        let &Shared { scene, resident, ref sun, environment, draws_meshes, particles, lines } = shared;
+        let &mut Shared { scene, ref sun, environment, draws_meshes, particles, lines, .. } = shared;
+        let resident = &mut *shared.resident;
         let Some(look) = self.look else { return Ok(None) };
         let keep_depth = self.effects.update(context, &settings.effects, settings.transparent) || settings.keep_depth;
         timed!(context, "lights", {
@@ -98,7 +99,11 @@ impl Viewpoint {
         self.shadows.plan(context, variants, &casters, &mut self.lights)?;
         if draws_meshes {
             timed!(context, "draw lists", self.gather(resident, view, settings.culling));
+            let [cascades, local] = self.shadows.maps();
+            let casters = cascades.iter().chain(&*local).filter_map(Map::list_to_draw);
+            shared.deform.run(context.device, scene, resident, casters.chain([&self.list]))?;
         }
+        let resident = &*resident;
         let shadows = self.shadows.draw(context, resident)?;
 
         let temporal = settings.anti_aliasing == AntiAliasing::Temporal;

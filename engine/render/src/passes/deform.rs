@@ -1,4 +1,5 @@
-//! Skins and morph targets, applied once a pose in compute, so that every later pass draws an ordinary mesh.
+//! Skins and morph targets, applied once a pose in compute, so that every later pass draws an ordinary mesh. A mesh
+//! that no camera or shadow map draws keeps an old pose until one does.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -10,7 +11,11 @@ use vulkiln_scene::{Geometry, NodeId, Revision, Scene};
 
 use crate::SHADERS;
 use crate::context::Context;
+use crate::draws::DrawList;
 use crate::resident::{Attributes, Resident, Vertices, pack_vertices, rows, skinned_space};
+
+/// Set on the joint of each influence but a vertex's last that has any weight.
+const MORE_FOLLOW: u32 = 1 << 31;
 
 shader_struct! {
     /// See `mesh/deform.comp`.
@@ -55,7 +60,8 @@ impl RestPoses {
         if !self.0.contains_key(&address) {
             self.0.insert(address, Arc::new(RestPose::new(device, geometry, vertices)?));
         }
-        Ok(Deformed { node, rest: Arc::clone(&self.0[&address]), posed, revision: None, moved_this_frame: false })
+        let rest = Arc::clone(&self.0[&address]);
+        Ok(Deformed { node, rest, posed, revision: None, wanted: None, was_current: false, moved_this_frame: false })
     }
 
     pub fn retain(&mut self, device: &mut Device, is_used: impl Fn(usize) -> bool) {
@@ -73,7 +79,15 @@ impl RestPose {
             influences_per_vertex: geometry.influences_per_vertex() as u32,
             morph_count: 0,
         };
-        words.extend(geometry.influences().iter().flat_map(|it| [it.joint.into(), it.weight.to_bits()]));
+        // Most vertices follow one or two joints, so those that count come first and the shader stops after them.
+        for influences in geometry.influences().chunks(geometry.influences_per_vertex().max(1)) {
+            let (end, mut weighty) =
+                (words.len() + 2 * influences.len(), influences.iter().filter(|it| it.weight > 0.0).peekable());
+            while let Some(it) = weighty.next() {
+                words.extend([u32::from(it.joint) | weighty.peek().map_or(0, |_| MORE_FOLLOW), it.weight.to_bits()]);
+            }
+            words.resize(end, 0);
+        }
         let mut append = |offsets: &[Vec3]| {
             let start = if offsets.is_empty() { 0 } else { words.len() as u32 };
             words.extend_from_slice(bytemuck::cast_slice(offsets));
@@ -96,7 +110,11 @@ pub(crate) struct Deformed {
     rest: Arc<RestPose>,
     /// The newest pose and the one before it.
     posed: [Buffer; 2],
+    /// That of the newest pose, and that of the scene in this frame.
     revision: Option<Revision>,
+    wanted: Option<Revision>,
+    /// Whether the newest pose was the right one in the last frame. Motion from any other would be false.
+    was_current: bool,
     moved_this_frame: bool,
 }
 
@@ -107,6 +125,10 @@ impl Deformed {
 
     pub fn forget_pose(&mut self) {
         self.revision = None;
+    }
+
+    fn is_stale(&self) -> bool {
+        self.revision != self.wanted
     }
 
     pub fn vertices(&self) -> Vertices {
@@ -128,29 +150,46 @@ pub(crate) struct Deform {
 }
 
 impl Deform {
-    pub fn run(&mut self, context: &mut Context, scene: &Scene, resident: &mut Resident) -> Result<()> {
-        let mut stale = None;
-        for deformed in resident.batches.iter_mut().filter_map(|(_, batch)| batch.deformed.as_mut()) {
-            deformed.moved_this_frame = false;
-            *stale.get_or_insert(false) |= deformed.revision != Some(scene.pose_revision(deformed.node));
+    /// Finds out which poses are stale.
+    pub fn begin_frame(&mut self, context: &mut Context, scene: &Scene, resident: &mut Resident) {
+        if resident.batches.iter().all(|batch| batch.deformed.is_none()) {
+            return;
         }
-        let Some(stale) = stale else { return Ok(()) };
         let request =
             || context.pipelines.compute(Program::compute(SHADERS.file("mesh/deform.comp")), ComputeState::new());
         let live = self.pipeline.get_or_insert_with(request);
-        let Some(pipeline) = context.built(live) else { return Ok(()) };
-        let reloaded = self.used.replace(pipeline.clone()).is_none_or(|used| used != pipeline);
-        if !stale && !reloaded {
+        let built = context.built(live);
+        let reloaded = std::mem::replace(&mut self.used, built) != self.used;
+        if reloaded {
+            resident.generation += 1;
+        }
+        for deformed in resident.batches.iter_mut().filter_map(|(_, batch)| batch.deformed.as_mut()) {
+            deformed.revision.take_if(|_| reloaded);
+            let before = deformed.wanted.replace(scene.pose_revision(deformed.node));
+            (deformed.was_current, deformed.moved_this_frame) =
+                (before.is_some() && before == deformed.revision, false);
+        }
+    }
+
+    /// Brings what some lists draw up to date.
+    pub fn run<'a>(
+        &mut self,
+        device: &mut Device,
+        scene: &Scene,
+        resident: &mut Resident,
+        lists: impl Iterator<Item = &'a DrawList> + Clone,
+    ) -> Result<()> {
+        let Some(pipeline) = self.used.clone() else { return Ok(()) };
+        let drawn = lists.flat_map(|list| &list.draws).map(|draw| draw.batch);
+        if !drawn.clone().any(|id| resident.batch(id).deformed.as_ref().is_some_and(Deformed::is_stale)) {
             return Ok(());
         }
-        resident.generation += u64::from(reloaded);
-        context.device.compute_pass("deform", |pass| {
+        device.compute_pass("deform", |pass| {
             pass.set_pipeline(&pipeline);
-            for (_, batch) in resident.batches.iter_mut() {
-                let Some(deformed) = &mut batch.deformed else { continue };
-                let revision = Some(scene.pose_revision(deformed.node));
-                if reloaded || deformed.revision != revision {
-                    deformed.moved_this_frame = std::mem::replace(&mut deformed.revision, revision).is_some();
+            for id in drawn {
+                let batch = resident.batches.get_mut(id);
+                if let Some(deformed) = batch.deformed.as_mut().filter(|it| it.is_stale()) {
+                    (deformed.revision, deformed.moved_this_frame) = (deformed.wanted, deformed.was_current);
                     deformed.posed.swap(0, 1);
                     self.pose(pass, scene, &batch.primitive.geometry, deformed);
                 }

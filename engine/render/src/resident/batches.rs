@@ -78,6 +78,10 @@ impl Batches {
         self.all.iter_mut().map(|(index, batch)| (BatchId(index as u32), batch))
     }
 
+    pub fn get_mut(&mut self, id: BatchId) -> &mut Batch {
+        &mut self.all[id.0 as usize]
+    }
+
     /// Counts some objects of a node towards the batch for a primitive of the mesh `source`.
     pub(super) fn join(
         &mut self,

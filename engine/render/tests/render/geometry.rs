@@ -10,7 +10,8 @@ use vulkiln_scene::{
 };
 
 use crate::studio::{
-    PIXEL, Picture, assert_color, assert_near, facing_camera, srgb_from_linear, studio, studio_on_each_driver, white,
+    PIXEL, Picture, Studio, assert_color, assert_near, facing_camera, srgb_from_linear, studio, studio_on_each_driver,
+    white,
 };
 
 fn point() -> GeometryBuilder {
@@ -49,6 +50,34 @@ fn a_vertex_is_morphed_and_then_skinned_by_six_joints() {
         studio.scene.set_transform(joints[5], Transform::at(Vec3::X * -5.0).rotated(Quat::from_rotation_z(FRAC_PI_2)));
         // Halfway between (0.3, 0.2) and the same point turned a quarter, (-0.2, 0.3).
         assert_lit_only_at(&studio.picture(), [0.05, 0.25 - 1e-4]);
+    });
+}
+
+#[test]
+fn a_skin_is_posed_only_while_it_is_drawn() {
+    studio(|mut studio| {
+        let influences = [(1, 0.0), (0, 0.5), (1, 0.0), (1, 0.5)].map(|(joint, weight)| Influence { joint, weight });
+        let node = studio.add(point().influences(influences.into()).build().unwrap(), white(), Transform::IDENTITY);
+        let root = studio.scene.add_node(Node::default());
+        let tip = studio.scene.add_node(Node::new(Transform::at(Vec3::Y * 0.6)).with(|tip| tip.parent = Some(root)));
+        let skin = studio.scene.add_skin(Skin::new([root, tip].map(|joint| (joint, Affine3A::IDENTITY)).into()));
+        studio.scene.set_skin(node, Some(skin));
+        studio.scene.set_transform(root, Transform::at(Vec3::X * -0.2));
+        assert_lit_only_at(&studio.picture(), [0.3, 0.3]);
+
+        let target = studio.target(vulkiln_device::Format::Rgba32Float);
+        studio.device.set_timing(true);
+        let poses = |studio: &mut Studio| {
+            studio.draw(target);
+            studio.device.cpu_timings().iter().any(|pass| pass.name == "deform")
+        };
+        studio.scene.set_transform(root, Transform::at(Vec3::X * 9.1));
+        assert!(!poses(&mut studio));
+        // The camera comes to it, and the scene does not change.
+        studio.camera.position.x = 9.0;
+        assert!(poses(&mut studio));
+        assert_lit_only_at(&studio.read(target), [0.6, 0.3]);
+        assert!(!poses(&mut studio));
     });
 }
 

@@ -83,6 +83,11 @@ impl Map {
         }
     }
 
+    /// What has been gathered, unless the map is kept from an earlier frame.
+    pub fn list_to_draw(&self) -> Option<&DrawList> {
+        (!self.is_drawn).then_some(&self.list)
+    }
+
     /// About how many objects gathering will visit.
     pub fn work(&self) -> usize {
         if self.is_drawn { 0 } else { self.list.instances.len() }
