@@ -52,12 +52,12 @@ void main() {
 
     if (mesh.influences_per_vertex > 0u) {
         mat3x4 skin = mat3x4(0.0);
-        uint influence = mesh.influence_start + 2u * vertex * mesh.influences_per_vertex, joint;
-        do {
+        uint influence = mesh.influence_start + 2u * vertex * mesh.influences_per_vertex;
+        // The test is at the top, because lavapipe 22 loses the last pass of an invocation that leaves a `do` early.
+        for (uint joint = MORE_FOLLOW; joint >= MORE_FOLLOW; influence += 2u) {
             joint = source[influence];
             skin += joints[joint & ~MORE_FOLLOW] * uintBitsToFloat(source[influence + 1u]);
-            influence += 2u;
-        } while (joint >= MORE_FOLLOW);
+        }
         mat3 linear = transpose(mat3(skin));
         float handedness;
         position = vec4(position, 1.0) * skin;
