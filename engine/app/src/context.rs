@@ -52,12 +52,14 @@ impl Context {
     pub(crate) fn new(app: &App, device: Device, hot_reload: bool, format: Format, size: [u32; 2]) -> Self {
         let hot_reload = if hot_reload { HotReload::On } else { HotReload::Off };
         let mut pipelines = Pipelines::new(&device, hot_reload);
+        let asset_folder = app.asset_folder.clone().unwrap_or_else(assets::default_folder);
+        pipelines.set_asset_folder(&asset_folder);
         pipelines.set_cache_folder(app.cache_folder.clone());
         app.diagnosing.into_iter().for_each(|enabled| pipelines.set_diagnosing(enabled));
         app.loop_budget.into_iter().for_each(|passes| pipelines.set_loop_budget(passes));
         Self {
             world: World::default(),
-            assets: Assets::new(app.asset_folder.clone().unwrap_or_else(assets::default_folder)),
+            assets: Assets::new(asset_folder),
             canvas: Canvas::new(),
             hud: Canvas::new(),
             #[cfg(feature = "audio")]

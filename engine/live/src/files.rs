@@ -54,7 +54,7 @@ impl Files {
     }
 }
 
-fn read(path: &Path) -> io::Result<Arc<[u8]>> {
+pub(crate) fn read(path: &Path) -> io::Result<Arc<[u8]>> {
     // Opening a pipe would block for ever.
     if !path.metadata()?.is_file() {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a file"));

@@ -94,7 +94,7 @@ impl Job {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let linked =
             builds.linker.link(&workshop.builder, &name, &shaders, state).map_err(|cause| plan.error(cause))?;
-        workshop.store.read().iter().for_each(|store| store.keep_pipelines());
+        workshop.caches.read().store.iter().for_each(|store| store.keep_pipelines());
         let guest = self.stages.iter().rposition(|stage| stage.key.source.guest.is_some());
         let guest = guest.map(|index| Arc::clone(&shaders[index]));
         Ok(Built { linked: Some(linked), shaders, guest, revision: self.revision.clone() })

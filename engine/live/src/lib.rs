@@ -11,6 +11,7 @@ mod builds;
 mod cache;
 mod error;
 mod files;
+mod folder;
 mod job;
 mod messages;
 mod pictures;

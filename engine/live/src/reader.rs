@@ -9,6 +9,7 @@ use parking_lot::{Mutex, RwLock};
 use vulkiln_shader::{IncludeRequest, IncludedFile, Includer};
 
 use crate::files::{Content, Files};
+use crate::folder::AssetFolder;
 use crate::source::Origin;
 use crate::{BuildError, Library, Watcher};
 
@@ -16,6 +17,7 @@ use crate::{BuildError, Library, Watcher};
 #[derive(Default)]
 pub(crate) struct Sources {
     pub files: Arc<Files>,
+    pub folder: RwLock<AssetFolder>,
     pub libraries: RwLock<Vec<&'static Library>>,
     pub directories: RwLock<Vec<PathBuf>>,
     /// Set while hot reload is on.
@@ -74,7 +76,11 @@ impl<'a> Reader<'a> {
 
     fn read(&mut self, origin: &Origin) -> (PathBuf, Content) {
         match origin {
-            Origin::File(path) => (path.clone(), self.read_file(path)),
+            Origin::File(path) => {
+                let path = self.sources.folder.read().resolve(path);
+                let content = self.read_file(&path);
+                (path, content)
+            }
             Origin::Text { name, text } => (name.clone(), Ok(Arc::clone(text))),
             Origin::Library(library, file) => self.read_library(library, without_dots(file)),
         }

@@ -8,7 +8,7 @@ use parking_lot::RwLock;
 use vulkiln_device::{Features, PipelineBuilder};
 use vulkiln_shader::{Compiler, IncludeRequest, IncludedFile, Options, Shader, Source, Stage};
 
-use crate::cache::{Inputs, Store};
+use crate::cache::{Caches, Inputs};
 use crate::program::Revision;
 use crate::reader::{Reader, Snapshot, Sources};
 use crate::source::Origin;
@@ -21,7 +21,7 @@ pub(crate) struct Workshop {
     pub hot_reload: bool,
     /// Whether users' code gets the loop guard, `printf` and `assert`.
     pub diagnosing: AtomicBool,
-    pub store: RwLock<Option<Store>>,
+    pub caches: RwLock<Caches>,
     pub compiled: AtomicU64,
 }
 
@@ -126,16 +126,16 @@ impl StageBuild {
         let StageKey { stage, source, options, .. } = &self.key;
         let main = reader.open(&source.main)?;
         let guest = source.guest.as_ref().map(|guest| reader.open(guest)).transpose()?;
-        let store = workshop.store.read();
-        let mut inputs = store.as_ref().map(|_| Inputs::new(&self.key, [&main].into_iter().chain(&guest)));
-        if let Some(shader) = store.as_ref().zip(inputs.as_ref()).and_then(|(store, it)| store.shader(it, reader)) {
+        let (caches, folder) = (workshop.caches.read(), workshop.sources.folder.read().clone());
+        let mut inputs = Inputs::new(&self.key, folder, [&main].into_iter().chain(&guest));
+        if let Some(shader) = caches.find(&inputs, reader) {
             return Ok(Arc::new(shader));
         }
 
         workshop.compiled.fetch_add(1, Ordering::Relaxed);
         let mut includer = |request: IncludeRequest<'_>| {
             let found = reader.find(request.into());
-            inputs.iter_mut().for_each(|inputs| inputs.add(request.into(), found.as_ref().ok()));
+            inputs.add(request.into(), found.as_ref().ok());
             found.map(|(name, text)| IncludedFile::new(name, &*text))
         };
         let host = Source::new(&main.0, &*main.1).stage(*stage);
@@ -146,9 +146,7 @@ impl StageBuild {
             }
         };
         let shader = Arc::new(result?);
-        if let Some((store, inputs)) = store.as_ref().zip(inputs) {
-            store.keep_shader(inputs, Arc::clone(&shader));
-        }
+        caches.keep(inputs, &shader);
         Ok(shader)
     }
 }

@@ -1,5 +1,7 @@
 //! Compiled shaders as bytes, for caches.
 
+use std::path::PathBuf;
+
 use crate::Shader;
 
 impl Shader {
@@ -12,6 +14,14 @@ impl Shader {
     /// Reads what [`Shader::to_bytes`] wrote. The SPIR-V in it is trusted, as that of a fresh compile is.
     pub fn from_bytes(bytes: &[u8]) -> Option<Shader> {
         postcard::from_bytes(bytes).ok()
+    }
+
+    /// The name of every file that its warnings, parameters and messages point to, for a cache whose sources move.
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let uniforms = self.parameters.uniforms.iter_mut().map(|uniform| &mut uniform.path);
+        let textures = self.parameters.textures.iter_mut().flat_map(|it| it.file.iter_mut().chain([&mut it.path]));
+        let sites = self.sites.iter_mut().map(|site| &mut site.path);
+        self.warnings.paths_mut().chain(uniforms).chain(textures).chain(sites)
     }
 }
 

@@ -200,7 +200,8 @@ impl Render {
 
 impl Shared {
     fn app(&self) -> App {
-        let mut app = App::new(Viewer::title(self.file.as_deref()));
+        // Paths on the command line start from the working directory.
+        let mut app = App::new(Viewer::title(self.file.as_deref())).asset_folder("");
         if let Some([width, height]) = self.view.size {
             app = app.size(width, height);
         }

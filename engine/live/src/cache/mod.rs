@@ -2,6 +2,7 @@
 
 mod disk;
 mod shaders;
+mod shipped;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -9,11 +10,13 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use vulkiln_device::PipelineBuilder;
 use vulkiln_shader::Shader;
 
 pub use disk::{CacheKey, DiskCache};
 pub(crate) use shaders::Inputs;
+pub(crate) use shipped::Shipped;
 
 use crate::reader::Reader;
 
@@ -23,6 +26,33 @@ const PIPELINE_BYTES: u64 = 256 << 20;
 const ONE_DRIVER_BYTES: usize = 64 << 20;
 /// The driver's cache is stored whole, so that waits until builds have paused for this long.
 const PAUSE: Duration = Duration::from_secs(3);
+
+/// The places where a compiled shader may be found, and those where a new one goes.
+#[derive(Default)]
+pub(crate) struct Caches {
+    pub shipped: Shipped,
+    pub store: Option<Store>,
+    pub recording: Option<Mutex<Shipped>>,
+}
+
+impl Caches {
+    pub fn find(&self, inputs: &Inputs, reader: &mut Reader) -> Option<Shader> {
+        // Only a compile tells all that a recording needs to know.
+        if self.recording.is_some() {
+            return None;
+        }
+        self.shipped.find(inputs, reader).or_else(|| inputs.find(&self.store.as_ref()?.shaders, reader))
+    }
+
+    pub fn keep(&self, inputs: Inputs, shader: &Arc<Shader>) {
+        if let Some(recording) = &self.recording {
+            recording.lock().add(&inputs, shader);
+        }
+        if let Some(store) = &self.store {
+            let _ = store.tasks.send(Task::Shader(Box::new(inputs), Arc::clone(shader)));
+        }
+    }
+}
 
 /// Reads on the caller's thread, and writes on its own, so that no reload waits for the disk.
 pub(crate) struct Store {
@@ -45,14 +75,6 @@ impl Store {
         let ((tasks, inbox), for_writer) = (mpsc::channel(), Arc::clone(&shaders));
         let writer = crate::spawn("cache", move || write(&inbox, &for_writer, pipelines));
         Self { shaders, tasks, writer: Some(writer) }
-    }
-
-    pub fn shader(&self, inputs: &Inputs, reader: &mut Reader) -> Option<Shader> {
-        inputs.find(&self.shaders, reader)
-    }
-
-    pub fn keep_shader(&self, inputs: Inputs, shader: Arc<Shader>) {
-        let _ = self.tasks.send(Task::Shader(Box::new(inputs), shader));
     }
 
     pub fn keep_pipelines(&self) {

@@ -18,6 +18,7 @@ use pixels::Texels;
 pub use pixels::{PictureDecoder, PictureFile, Pixels};
 
 use crate::builds::Waker;
+use crate::folder::AssetFolder;
 
 /// How long a reload's error is held back. Paint programs take their time over a file.
 const HOLD_ERRORS: Duration = Duration::from_millis(400);
@@ -63,6 +64,7 @@ impl LivePicture {
 pub(crate) struct Pictures {
     all: Vec<LivePicture>,
     pub decoder: PictureDecoder,
+    pub folder: AssetFolder,
     /// Started with the first picture.
     loader: Option<Loader>,
     longest_side: u32,
@@ -88,6 +90,7 @@ impl Pictures {
         Self {
             all: Vec::new(),
             decoder: |path, _| Err(format!("{}: no decoder of pictures has been set", path.display())),
+            folder: AssetFolder::default(),
             loader: None,
             longest_side: device.capabilities().limits.texture_size,
             watch,
@@ -98,7 +101,8 @@ impl Pictures {
         }
     }
 
-    pub fn request(&mut self, file: PictureFile) -> LivePicture {
+    pub fn request(&mut self, mut file: PictureFile) -> LivePicture {
+        file.path = self.folder.resolve(&file.path);
         if let Some(known) = self.all.iter().find(|known| known.0.file == file) {
             return known.clone();
         }

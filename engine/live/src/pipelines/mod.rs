@@ -1,6 +1,7 @@
 //! The pipelines in use.
 
 mod events;
+mod folders;
 mod programs;
 mod swap;
 
@@ -21,7 +22,6 @@ use events::Events;
 use swap::{Entry, HOLD_ERRORS};
 
 use crate::builds::{Builds, Id, Progress, Request, Slot};
-use crate::cache::Store;
 use crate::messages::Listener;
 use crate::pictures::Pictures;
 use crate::reader::Sources;
@@ -101,7 +101,7 @@ impl Pipelines {
             sources,
             hot_reload,
             diagnosing: hot_reload.into(),
-            store: Default::default(),
+            caches: Default::default(),
             compiled: AtomicU64::new(0),
         });
         let start_worker = |_| {
@@ -142,11 +142,6 @@ impl Pipelines {
         self.workshop.sources.directories.write().push(directory.into());
     }
 
-    /// Where compiled shaders and the driver's pipelines are kept between runs. With none, the default, nothing is.
-    pub fn set_cache_folder(&mut self, folder: Option<PathBuf>) {
-        *self.workshop.store.write() = folder.map(|folder| Store::open(&folder, self.workshop.builder.clone()));
-    }
-
     /// How many stages have been compiled so far. Those found in the cache do not count.
     pub fn shaders_compiled(&self) -> u64 {
         self.workshop.compiled.load(Ordering::Relaxed)
@@ -170,7 +165,8 @@ impl Pipelines {
         *self.builds.waker.0.lock() = Some(Box::new(wake));
     }
 
-    fn request(&mut self, recipe: Recipe) -> LivePipeline {
+    fn request(&mut self, mut recipe: Recipe) -> LivePipeline {
+        self.workshop.sources.folder.read().resolve_program(&mut recipe.program);
         if let Some(id) = self.ids.get(&recipe) {
             return LivePipeline(Arc::clone(&self.entries[id].handle));
         }

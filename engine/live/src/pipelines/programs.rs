@@ -14,7 +14,8 @@ use crate::{LivePicture, ParameterError, PictureDecoder, PictureFile, Program, S
 impl Pipelines {
     /// Starts following a user's program, and returns at once. One file or text has one program.
     pub fn program(&mut self, source: impl Into<ShaderSource>) -> UserProgram {
-        let source = source.into();
+        let mut source = source.into();
+        self.workshop.sources.folder.read().resolve_source(&mut source);
         let equal = self.programs.iter().find(|known| known.0.source == source);
         if let Some(known) = equal.or_else(|| self.programs.iter().find(|known| known.0.source.is_same_file(&source))) {
             return known.clone();

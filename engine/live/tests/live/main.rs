@@ -9,6 +9,7 @@ mod includes;
 mod libraries;
 mod programs;
 mod saves;
+mod shipping;
 mod values;
 mod variants;
 

@@ -35,6 +35,15 @@ impl Diagnostics {
         let texts: Vec<_> = self.iter().map(|diagnostic| diagnostic.render(style)).collect();
         texts.join(if style == MessageStyle::Short { "" } else { "\n" })
     }
+
+    #[cfg(feature = "store")]
+    pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let locations = self.list.iter_mut().flat_map(|one| {
+            let labels = one.related.iter_mut().chain(&mut one.expansions).chain([&mut one.primary]);
+            labels.flat_map(|label| [&mut label.location, &mut label.end]).chain(&mut one.included_from)
+        });
+        locations.map(|location| &mut location.file)
+    }
 }
 
 impl fmt::Display for Diagnostics {
