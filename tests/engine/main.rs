@@ -9,6 +9,7 @@ mod input;
 mod inspector;
 mod render;
 mod shaders;
+mod shipping;
 mod steady;
 mod support;
 mod tutorial;

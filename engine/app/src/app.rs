@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use vulkiln_device::Texture;
 
-use crate::{Context, Headless, NamedTarget, Result, window};
+use crate::{Context, Headless, NamedTarget, Result, pack, window};
 
 /// A game, or any other program that draws. It owns its state, and the engine calls it.
 ///
@@ -235,7 +235,8 @@ impl App {
 
     /// Like [`App::run`], but returns the error.
     pub fn try_run<G: Game>(self, start: impl FnOnce(&mut Context) -> Result<G>) -> Result {
-        window::run(self, Box::new(|context| Ok(Box::new(start(context)?))))
+        let run = if pack::is_rehearsing() { pack::rehearse } else { window::run };
+        run(self, Box::new(|context| Ok(Box::new(start(context)?))))
     }
 
     /// Makes the game with `start`, to be stepped and pictured with no display.

@@ -54,6 +54,7 @@ impl Context {
         let mut pipelines = Pipelines::new(&device, hot_reload);
         let asset_folder = app.asset_folder.clone().unwrap_or_else(assets::default_folder);
         pipelines.set_asset_folder(&asset_folder);
+        crate::pack::read_shaders(&mut pipelines);
         pipelines.set_cache_folder(app.cache_folder.clone());
         app.diagnosing.into_iter().for_each(|enabled| pipelines.set_diagnosing(enabled));
         app.loop_budget.into_iter().for_each(|passes| pipelines.set_loop_budget(passes));

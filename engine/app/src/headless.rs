@@ -6,6 +6,7 @@ use std::time::Duration;
 use vulkiln_device::{Format, Texture, TextureDescription, TextureUsage};
 
 use crate::engine::Engine;
+use crate::window::Start;
 use crate::{App, Context, Control, Error, Game, InputEvent, Picture, Result};
 
 const FORMAT: Format = Format::Rgba8Unorm;
@@ -110,6 +111,28 @@ impl<G: Game> Headless<G> {
             false => Ok(()),
         }
     }
+}
+
+/// Plays and draws the first seconds of a game of any type, and lets `inspect` see the engine before the run ends.
+pub(crate) fn play_start<T>(
+    app: &App,
+    start: Start,
+    seconds: usize,
+    inspect: impl FnOnce(&mut Context) -> Result<T>,
+) -> Result<T> {
+    let mut stage = Stage::new(app)?;
+    let mut game = start(&mut stage.engine.context)?;
+    for step in 0..=60 * seconds {
+        stage.update(&mut *game, 1.0 / 60.0)?;
+        if step % 60 == 0 {
+            stage.draw(&mut *game, false)?;
+        }
+        if stage.engine.context.exiting {
+            break;
+        }
+    }
+    let found = inspect(&mut stage.engine.context)?;
+    stage.engine.finish(&mut *game).map(|()| found)
 }
 
 impl Stage {

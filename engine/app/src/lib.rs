@@ -19,6 +19,8 @@ mod inspector;
 mod named_target;
 mod notices;
 mod output;
+#[doc(hidden)]
+pub mod pack;
 mod painter;
 mod stats;
 mod storage;

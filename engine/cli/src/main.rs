@@ -5,6 +5,8 @@ mod compile;
 mod doctor;
 mod reflect;
 #[cfg(feature = "engine")]
+mod ship;
+#[cfg(feature = "engine")]
 mod view;
 
 use std::ffi::OsString;
@@ -47,6 +49,12 @@ enum Command {
     Compile(Unparsed),
     /// Print a shader's interface as JSON
     Reflect(Unparsed),
+    /// Make a small game to start from, with the engine's source in its folder
+    #[cfg(feature = "engine")]
+    New(ship::New),
+    /// Make a folder to give to players: the game's release build, its assets and its compiled shaders
+    #[cfg(feature = "engine")]
+    Pack(ship::Pack),
     /// List the GPUs and the display, and say what to install
     #[cfg(feature = "engine")]
     Doctor,
@@ -69,6 +77,10 @@ impl Command {
             Command::Render(render) => view::status(render.execute()),
             Command::Compile(unparsed) => compile::main(unparsed.arguments),
             Command::Reflect(unparsed) => reflect::main(unparsed.arguments),
+            #[cfg(feature = "engine")]
+            Command::New(new) => view::status(new.execute()),
+            #[cfg(feature = "engine")]
+            Command::Pack(pack) => view::status(pack.execute()),
             #[cfg(feature = "engine")]
             Command::Doctor => doctor::main(),
         }

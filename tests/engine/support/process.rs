@@ -53,10 +53,16 @@ pub fn vulkiln(folder: &Path, arguments: &str) -> Command {
 }
 
 pub fn example(name: &str) -> Command {
-    program(&format!("examples/{name}"))
+    program(format!("examples/{name}"))
 }
 
-fn program(name: &str) -> Command {
+/// The file of a program that the workspace builds.
+pub fn built(name: &str) -> PathBuf {
+    BUILT.join(name)
+}
+
+/// A program of the workspace by its name, or any other by its whole path.
+pub fn program(name: impl AsRef<Path>) -> Command {
     let mut command = Command::new(BUILT.join(name));
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
     command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));

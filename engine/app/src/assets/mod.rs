@@ -17,7 +17,7 @@ pub use self::kinds::Asset;
 use self::watch::Watch;
 use self::workers::Workers;
 use crate::notices::{Notices, Subject};
-use crate::{Error, Result};
+use crate::{Error, Result, pack};
 
 /// A game's files. Each is loaded once, in the background, and freed when its last [`Handle`] is dropped. With hot
 /// reload, a save replaces it for all its users, and one that does not load changes nothing.
@@ -88,6 +88,11 @@ impl Assets {
         self.entries.values().find_map(Entry::progress)
     }
 
+    /// The files that are in use.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.entries.keys().map(|(_, path)| path.as_path())
+    }
+
     /// Blocks until no first load is under way. The next poll reports them.
     pub(crate) fn wait(&mut self) {
         self.entries.values_mut().for_each(Entry::wait);
@@ -120,7 +125,6 @@ impl Assets {
 
 /// See [`Assets::folder`].
 pub(crate) fn default_folder() -> PathBuf {
-    let beside_program = std::env::current_exe().ok().and_then(|program| Some(program.parent()?.to_owned()));
-    let places = beside_program.into_iter().chain(std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from));
-    places.map(|place| place.join("assets")).find(|folder| folder.is_dir()).unwrap_or_default()
+    let places = pack::program_folder().into_iter().chain(std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from));
+    places.map(|place| place.join(pack::ASSETS)).find(|folder| folder.is_dir()).unwrap_or_default()
 }

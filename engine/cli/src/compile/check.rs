@@ -1,8 +1,8 @@
 //! `-fsyntax-only` for any kind of program. A toy, surface or effect is compiled in the engine's hosts.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use vulkiln_shader::program::{Kind, Outline};
+use vulkiln_shader::program::{Channel, Kind, Outline};
 use vulkiln_shader::{Compiler, Diagnostics, Includer, Options, Source, TargetEnv};
 
 use super::library;
@@ -14,6 +14,14 @@ pub enum Program {
     Generic,
     /// It has no `#version`, and cannot be preprocessed.
     Broken(Diagnostics),
+}
+
+/// What is learnt of a file that has no errors.
+#[derive(Default)]
+pub struct Checked {
+    pub warnings: Diagnostics,
+    /// The pictures and toys that it reads when it runs.
+    pub named_files: Vec<PathBuf>,
 }
 
 impl Program {
@@ -34,28 +42,37 @@ impl Program {
         }
     }
 
-    /// Returns the warnings.
     pub fn check(
         self,
         source: Source<'_>,
         options: &Options,
         compiler: &mut Compiler,
         includer: &mut dyn Includer,
-    ) -> Result<Diagnostics, Diagnostics> {
+    ) -> Result<Checked, Diagnostics> {
         let options = options.clone().target(TargetEnv::default()).messages(false);
         let (kind, outline) = match self {
             Program::Guest(kind, outline) => (kind, outline),
-            Program::Generic => return Ok(compiler.compile_module(source, &options, includer)?.warnings().clone()),
+            Program::Generic => {
+                let warnings = compiler.compile_module(source, &options, includer)?.warnings().clone();
+                return Ok(Checked { warnings, ..Checked::default() });
+            }
             Program::Broken(errors) => return Err(errors),
         };
         let (hosts, options) = hosts(kind, &outline, options);
-        let mut warnings = Diagnostics::default();
+        let mut checked = Checked::default();
+        for channel in outline.channels.into_iter().flatten() {
+            if let Channel::File(file) = channel {
+                checked.named_files.push(file);
+            }
+        }
         for host in hosts {
             let path = Path::new(library::NAME).join(host);
             let host = Source::new(&path, library::embedded(&path).unwrap_or_default());
-            warnings = compiler.compile_hosted(host, source, &options, includer)?.warnings().clone();
+            let shader = compiler.compile_hosted(host, source, &options, includer)?;
+            checked.named_files.extend(shader.parameters().textures.iter().filter_map(|texture| texture.file.clone()));
+            checked.warnings = shader.warnings().clone();
         }
-        Ok(warnings)
+        Ok(checked)
     }
 }
 

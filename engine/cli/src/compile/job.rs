@@ -9,7 +9,7 @@ use vulkiln_shader::{Compiler, Diagnostics, FileIncluder, Shader, Source, Stage}
 
 use super::arguments::{Arguments, Input, Product, Usage};
 use super::assembly;
-use super::check::Program;
+use super::check::{Checked, Program};
 use super::library::WithLibrary;
 use super::messages::Failure;
 use super::output::{dependency_rule, escape_for_make, is_standard_stream};
@@ -98,7 +98,7 @@ impl<'a> Job<'a> {
             )?;
             (output.warnings().clone(), output.text().into())
         } else if self.arguments.product == Product::Nothing {
-            (check(self.arguments, self.input, compiler, &mut includer)?, Vec::new())
+            (check(self.arguments, self.input, compiler, &mut includer)?.warnings, Vec::new())
         } else {
             let shader = compile(self.arguments, self.input, compiler, &mut includer)?;
             let bytes = match self.arguments.product {
@@ -142,16 +142,15 @@ pub fn compile(
     })
 }
 
-/// Returns the warnings.
-fn check(
+pub fn check(
     arguments: &Arguments,
     input: &Input,
     compiler: &mut Compiler,
     includer: &mut FileIncluder,
-) -> Result<Diagnostics, Failure> {
+) -> Result<Checked, Failure> {
     let text = read(input, includer)?;
     let errors = match compile_text(arguments, input, &text, compiler, includer) {
-        Ok(shader) => return Ok(shader.warnings().clone()),
+        Ok(shader) => return Ok(Checked { warnings: shader.warnings().clone(), ..Checked::default() }),
         Err(errors) => errors,
     };
     let (source, options, includer) = (source(input, &text), arguments.options(None), &mut WithLibrary(includer));
