@@ -5,6 +5,7 @@
 mod bad_input;
 mod controls;
 mod examples;
+mod games;
 mod input;
 mod inspector;
 mod render;

@@ -56,7 +56,7 @@ pub fn example(name: &str) -> Command {
     program(&format!("examples/{name}"))
 }
 
-fn program(name: &str) -> Command {
+pub fn program(name: &str) -> Command {
     let mut command = Command::new(BUILT.join(name));
     command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
     command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));

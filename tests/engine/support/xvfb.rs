@@ -1,5 +1,7 @@
 //! An X server with no screen, and what a window manager and a person would do on it.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 
@@ -26,6 +28,7 @@ pub struct Xvfb {
     connection: RustConnection,
     name: String,
     server: Running,
+    held: RefCell<BTreeSet<String>>,
 }
 
 impl Xvfb {
@@ -37,7 +40,7 @@ impl Xvfb {
         command.args(["-displayfd", "1", "-nolisten", "tcp", "-nocursor", "-screen", "0"]);
         let mut server = Running::start(command.arg(format!("{}x{}x24", SIZE[0], SIZE[1])));
         let name = format!(":{}", server.read_line());
-        Some(Xvfb { connection: RustConnection::connect(Some(&name)).unwrap().0, name, server })
+        Some(Xvfb { connection: RustConnection::connect(Some(&name)).unwrap().0, name, server, held: RefCell::default() })
     }
 
     pub fn resize(&self, [width, height]: [u32; 2]) {
@@ -63,6 +66,18 @@ impl Xvfb {
     /// Runs xdotool's commands.
     pub fn act(&self, commands: &str) {
         self.start(Command::new("xdotool").args(commands.split(' '))).succeed();
+    }
+
+    /// Presses or releases each of these keys, by their names in X11.
+    pub fn hold_only(&self, keys: &[(&str, bool)]) {
+        let changed = keys.iter().filter(|(name, down)| match down {
+            true => self.held.borrow_mut().insert((*name).to_owned()),
+            false => self.held.borrow_mut().remove(*name),
+        });
+        let commands: Vec<_> = changed.map(|(name, down)| format!("key{} {name}", if *down { "down" } else { "up" })).collect();
+        if !commands.is_empty() {
+            self.act(&commands.join(" "));
+        }
     }
 
     /// Drags a file onto the window, as a file manager would, by the XDND protocol.
