@@ -277,7 +277,9 @@ fn a_workspaces_member_is_built_with_its_default_features_but_the_tools() {
         r#"default = ["tools"]"#,
         "default = [\"cheats\", \"gamepad\"]\ncheats = [\"tools\", \"physics\"]",
     );
-    game.0.write("Cargo.toml", "[workspace]\nresolver = \"3\"\nmembers = [\"rings\"]\nexclude = [\"rings/vulkiln\"]");
+    game.0.write("Cargo.toml", "[workspace]\nresolver = \"3\"\nmembers = [\"rings\"]\nexclude = [\"vulkiln\"]");
+    fs::rename(game.path("vulkiln"), game.path("../vulkiln")).unwrap();
+    game.edit("Cargo.toml", "path = \"vulkiln\"", "path = \"../vulkiln\"");
     game.write("src/bin/editor.rs", "");
     expect(game.pack_built(".. -o dist", None), 1, &["this is a workspace"]);
     expect(game.pack_built("-o dist", None), 1, &["choose one of its programs with `--bin`: editor, rings"]);
