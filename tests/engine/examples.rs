@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::support::files::{Folder, without_animation};
 use crate::support::process::{Running, can_draw, example};
-use crate::support::screen::{GREEN, Screen, count, near};
+use crate::support::screen::{GREEN, Screen, count, near, tinted};
 use crate::support::xvfb::Xvfb;
 
 /// Starts an example beside a copy of its shaders, in a window of 320 by 180.
@@ -17,6 +17,8 @@ fn start(screen: &Xvfb, name: &str, arguments: &[&str], folder: &Folder) -> Runn
     {
         fs::copy(file.path(), shaders.join(file.file_name())).unwrap();
     }
+    fs::create_dir_all(folder.path().join("examples/platformer/assets")).unwrap();
+    folder.write("examples/platformer/assets/robot.glb", include_bytes!("../../examples/platformer/assets/robot.glb"));
     // A quarter of the default size, which is in logical pixels.
     screen.start(example(name).args(arguments).current_dir(folder.path()).env("WINIT_X11_SCALE_FACTOR", "0.25"))
 }
@@ -67,9 +69,7 @@ fn the_lanterns_each_have_their_own_colour_and_their_effect_reloads() {
     let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
     let mut program = start(&screen, "lanterns", &[], &folder);
     screen.expect(&mut program, "a red, a green and a blue lantern", |shot| {
-        let leads =
-            |pixel: &image::Rgb<u8>, at: usize| (1..3).all(|by| pixel[at] > pixel[(at + by) % 3].saturating_add(60));
-        (0..3).all(|channel| shot.pixels().filter(|pixel| leads(pixel, channel)).count() > 100)
+        (0..3).all(|channel| tinted(shot, channel) > 100)
     });
     edit(&folder, "vignette.post", "return ", "return vec4(1, 0, 1, 1) + 0.0 * ");
     screen.expect(&mut program, "the new effect", |shot| count(shot, [255, 0, 255]) == 320 * 180);
@@ -95,6 +95,30 @@ fn the_model_viewer_shows_its_argument() {
         let [red, green, blue] = shot[(160, 90)].0;
         green > red.max(blue).saturating_add(60)
     });
+    screen.close();
+    program.succeed();
+}
+
+#[test]
+fn the_spinning_model_takes_twenty_lines_and_its_surface_reloads() {
+    assert!(include_str!("../../examples/spin.rs").lines().count() <= 20);
+    let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
+    let mut program = start(&screen, "spin", &[], &folder);
+    screen.expect(&mut program, "red stripes", |shot| tinted(shot, 0) > 500);
+    edit(&folder, "stripes.surface", "paint, stripe", "paint.grb, 1.0");
+    let first = screen.expect(&mut program, "a green robot", |shot| tinted(shot, 1) > 1000);
+    screen.expect(&mut program, "another side of it", |shot| tinted(shot, 1).abs_diff(tinted(&first, 1)) > 100);
+    screen.close();
+    program.succeed();
+}
+
+#[test]
+fn a_monitor_shows_a_compute_pass_that_reloads() {
+    let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
+    let mut program = start(&screen, "monitors", &[], &folder);
+    screen.expect(&mut program, "blue ripples", |shot| tinted(shot, 2) > 800 && tinted(shot, 0) < 500);
+    edit(&folder, "ripples.comp", "vec4(wave, 0.1, 1.0, 1.0)", "vec4(1, 0, 0, 1)");
+    screen.expect(&mut program, "a red monitor", |shot| tinted(shot, 0) > 3000);
     screen.close();
     program.succeed();
 }

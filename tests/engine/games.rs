@@ -15,7 +15,7 @@ use self::pilots::{GLANCE, KEYS, Piloted};
 use crate::support::eventually;
 use crate::support::files::Folder;
 use crate::support::process::{example, program};
-use crate::support::screen::{Screen, count};
+use crate::support::screen::{Screen, count, tinted};
 use crate::support::weston::Weston;
 use crate::support::xvfb::Xvfb;
 
@@ -106,11 +106,6 @@ fn the_platformer_is_won_lost_and_left_by_script() {
         assert_eq!((run.game().gems_and_lives(), run.context().world.count()), ((0, 0), entities));
         pause_and_quit(run);
     });
-}
-
-/// How many pixels have far more of one channel than of the others.
-fn tinted(shot: &RgbImage, channel: usize) -> usize {
-    shot.pixels().filter(|pixel| (1..3).all(|by| pixel[channel] > pixel[(channel + by) % 3].saturating_add(60))).count()
 }
 
 /// `shows` is given the name of a menu, and says whether the picture is that one's.

@@ -5,6 +5,7 @@
 mod bad_input;
 mod controls;
 mod examples;
+mod first_game;
 mod games;
 mod input;
 mod inspector;
@@ -15,3 +16,4 @@ mod support;
 mod tutorial;
 mod viewer;
 mod windows;
+mod world;

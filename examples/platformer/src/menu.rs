@@ -58,7 +58,7 @@ impl Menu {
             Screen::Lost => ("Out of lives", Color32::from_rgb(255, 90, 95)),
         };
         let frame = egui::Frame::new().fill(Color32::from_black_alpha(215)).corner_radius(14).inner_margin(24);
-        egui::Area::new("menu".into()).anchor(Align2::LEFT_CENTER, [48.0, 0.0]).show(ui.ctx(), |ui| {
+        egui::Area::new(egui::Id::unique("menu")).anchor(Align2::LEFT_CENTER, [48.0, 0.0]).show(ui.ctx(), |ui| {
             frame.show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 10.0;
                 ui.label(RichText::new(heading).size(40.0).color(color));

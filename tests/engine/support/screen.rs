@@ -80,3 +80,8 @@ pub fn edges<P: Pixel<Subpixel = u8>>(picture: &ImageBuffer<P, Vec<u8>>, color: 
         [left.min(x), top.min(y), right.max(x + 1), bottom.max(y + 1)]
     })
 }
+
+/// How many pixels have far more of one channel than of the others.
+pub fn tinted(shot: &RgbImage, channel: usize) -> usize {
+    shot.pixels().filter(|pixel| (1..3).all(|by| pixel[channel] > pixel[(channel + by) % 3].saturating_add(60))).count()
+}

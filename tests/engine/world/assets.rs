@@ -1,0 +1,77 @@
+//! Loading, sharing, reloading and freeing.
+
+use vulkiln::app::Asset;
+use vulkiln::scene::LoadError;
+
+use super::*;
+use crate::support::eventually;
+
+/// A game's own kind of file.
+struct Number(u32);
+
+impl Asset for Number {
+    fn load(path: &Path) -> Result<Self, LoadError> {
+        let text = std::fs::read_to_string(path).map_err(|cause| LoadError::new(path, "", cause))?;
+        text.parse().map(Self).map_err(|cause| LoadError::new(path, "line 1", cause))
+    }
+}
+
+#[test]
+fn a_file_is_loaded_once_kept_through_a_bad_save_and_freed_with_its_last_handle() {
+    with_world(|run, folder| {
+        let value = |handle: &Handle<Number>| handle.get().map(|number| number.0);
+        let [number, witness] = ["número uno.txt", "witness.txt"].map(|name| {
+            folder.write(name, "1");
+            run.context().assets.load::<Number>(name)
+        });
+        assert_eq!(run.context().assets.load::<Number>("./número uno.txt"), number);
+        run.update(0.0)?;
+        assert_eq!((value(&number), run.context().assets.progress()), (Some(1), 1.0));
+
+        let mut wait_for = |handle: &Handle<Number>, wanted| {
+            eventually(|| {
+                run.update(0.0).unwrap();
+                (value(handle) == Some(wanted)).then_some(()).ok_or(format!("it is {:?}", value(handle)))
+            });
+        };
+        folder.write("número uno.txt", "two");
+        folder.write("witness.txt", "2");
+        wait_for(&witness, 2);
+        assert_eq!(value(&number), Some(1));
+        folder.write("número uno.txt", "3");
+        wait_for(&number, 3);
+
+        let content = std::sync::Arc::downgrade(&number.get().unwrap());
+        drop(number);
+        eventually(|| content.upgrade().is_none().then_some(()).ok_or("it is still held".to_owned()));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_missing_or_broken_file_fails_a_headless_run_by_name() {
+    with_world(|run, folder| {
+        folder.write("broken.png", "no picture");
+        for name in ["missing.png", "broken.png"] {
+            let handle: Handle<Image> = run.context().assets.load(name);
+            let error = run.update(0.0).unwrap_err().to_string();
+            assert!(error.contains(name) && handle.get().is_none(), "{error}");
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_picture_reloads_on_a_material() {
+    with_world(|run, folder| {
+        add_camera(run);
+        folder.write_texture(RED);
+        let picture: Handle<Image> = run.context().assets.load("paint.png");
+        let material = Material::unlit(Color::WHITE).with_texture(TextureSlot::BaseColor, picture);
+        world(run).spawn((Shape::new(Geometry::cuboid(Vec3::splat(2.0)), material),));
+        assert_colors(run, [([0.0, 0.0], RED)]);
+        folder.write_texture(BLUE);
+        eventually(|| (colors(run, [[0.0, 0.0]]) == [BLUE]).then_some(()).ok_or("it is not reloaded".to_owned()));
+        Ok(())
+    });
+}
