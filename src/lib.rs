@@ -34,8 +34,8 @@ pub mod prelude {
     #[cfg(feature = "physics")]
     pub use vulkiln_app::FittedCollider;
     pub use vulkiln_app::{
-        App, Button, Context, FlyCamera, Game, Headless, InstanceValue, Key, Name, OrbitCamera, Pad, Result, Shape,
-        Stick, Surfaces, Viewpoint, World,
+        App, Button, Context, FlyCamera, Game, Headless, InstanceValue, Key, Name, OrbitCamera, Pad, Properties,
+        Result, SceneFile, Shape, Stick, Surfaces, Viewpoint, World,
     };
     #[cfg(feature = "audio")]
     pub use vulkiln_audio::{Group, Music, Play, Sound};

@@ -89,6 +89,7 @@ impl Context {
     }
 
     pub(crate) fn end_update(&mut self) {
+        self.world.place_scenes();
         self.world.sync();
         #[cfg(feature = "physics")]
         self.world.end_physics_frame();

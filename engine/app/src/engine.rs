@@ -85,6 +85,7 @@ impl Engine {
         let (context, began) = (&mut self.context, Instant::now());
         context.clock.advance(seconds, context.capture.as_mut().and_then(Capture::step));
         context.begin_update();
+        context.world.place_scenes();
         if context.clock.is_paused() && context.clock.delta() == 0.0 {
             context.input.forget_step_input();
         }
@@ -128,6 +129,8 @@ impl Engine {
                 checked => checked?,
             }
         }
+        let Context { world, pipelines, notices, .. } = &mut self.context;
+        world.check_scene_values(pipelines.programs()).into_iter().for_each(|text| notices.warn_once(text));
         if self.context.notices.collect(&mut self.context.pipelines) {
             self.inspector.forget_messages();
         }

@@ -20,6 +20,7 @@ mod named_target;
 mod notices;
 mod output;
 mod painter;
+mod scene_file;
 mod stats;
 mod storage;
 mod system;
@@ -38,6 +39,7 @@ pub use headless::Headless;
 pub use input::{Bindings, Button, Control, Controls, Input, InputEvent, Key, Pad, Source, Stick};
 pub use named_target::NamedTarget;
 pub use output::Picture;
+pub use scene_file::{Properties, SceneFile};
 pub use storage::Storage;
 pub use system::{Checkup, Gpu};
 #[cfg(feature = "tools")]

@@ -59,7 +59,7 @@ impl Notices {
         self.confirmation = None;
     }
 
-    fn warn(&mut self, text: &str) {
+    pub fn warn(&mut self, text: &str) {
         let text = format!("warning: {text}");
         print(&text);
         self.errors.insert(Subject::Action, (text, Instant::now()));

@@ -27,7 +27,7 @@ pub use error::BuildError;
 pub use messages::Printing;
 pub use pictures::{LivePicture, PictureDecoder, PictureFile, Pixels};
 pub use pipelines::{Event, HotReload, LivePipeline, Pipelines};
-pub use program::{ParameterError, SaveDefaultsError, UserProgram};
+pub use program::{ParameterError, SaveDefaultsError, UserProgram, replace_file};
 pub use source::{Library, Program, ShaderSource};
 pub use watch::{Change, Watcher};
 

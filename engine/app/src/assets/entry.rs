@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::collections::BTreeSet;
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
@@ -21,7 +21,8 @@ const HOLD_ERRORS: Duration = Duration::from_millis(400);
 /// A failed load does not say which files it lacked, so none of those is watched; it is tried again this often.
 const RETRY: Duration = Duration::from_secs(1);
 
-pub(crate) type Load<T> = fn(&Path, &Loader) -> Result<Loaded<T>>;
+/// It also gets what was loaded before.
+pub(crate) type Load<T> = fn(&Path, &Loader, Option<&T>) -> Result<Loaded<T>>;
 
 pub(crate) struct Loaded<T> {
     pub value: T,
@@ -46,7 +47,7 @@ impl<T: Send + Sync + 'static> Slot for (WeakHandle<T>, Load<T>) {
         let Some(handle) = self.0.upgrade() else { return Err(Error::new("it is no longer wanted")) };
         let (path, load) = (handle.path(), self.1);
         let crashed = |_| Err(LoadError::new(path, "", "its loader crashed").into());
-        match catch_unwind(|| load(path, loader)).unwrap_or_else(crashed) {
+        match catch_unwind(AssertUnwindSafe(|| load(path, loader, handle.get().as_deref()))).unwrap_or_else(crashed) {
             Ok(Loaded { value, files, warnings }) => {
                 handle.set(value);
                 Ok(Loaded { value: (), files, warnings })

@@ -9,6 +9,11 @@ pub trait Asset: Send + Sync + Sized + 'static {
     /// Reads a file, on a worker thread.
     fn load(path: &Path) -> Result<Self, LoadError>;
 
+    /// Reads a file that has changed. Implement it to keep what has not.
+    fn reload(&self, path: &Path) -> Result<Self, LoadError> {
+        Self::load(path)
+    }
+
     /// The other files that it was made from. A change to any of them loads it again.
     fn files(&self) -> Vec<PathBuf> {
         Vec::new()

@@ -39,8 +39,8 @@ impl Assets {
     ///
     /// What a game asks for as it starts is there before its first update.
     pub fn load<T: Asset>(&mut self, path: impl AsRef<Path>) -> Handle<T> {
-        self.load_with(path.as_ref(), None, |path, _| {
-            let value = T::load(path)?;
+        self.load_with(path.as_ref(), None, |path, _, before: Option<&T>| {
+            let value = before.map_or_else(|| T::load(path), |before| before.reload(path))?;
             Ok(Loaded { files: value.files(), warnings: value.warnings(), value })
         })
     }

@@ -16,28 +16,44 @@ const DIGIT_WIDTH: f32 = 7.0;
 /// Picked colours are rounded to this many steps, so that they read well once saved.
 const COLOR_STEPS: f64 = 10_000.0;
 
+/// What shapes a control.
+#[derive(Clone, Copy)]
+pub(super) struct Hints<'a> {
+    /// Where there is no range, a slider has room around this.
+    pub usual: &'a Value,
+    pub range: Option<[f64; 2]>,
+    pub step: Option<f64>,
+    pub color: bool,
+}
+
+impl<'a> From<&'a Uniform> for Hints<'a> {
+    fn from(uniform: &'a Uniform) -> Self {
+        Self { usual: &uniform.value, range: uniform.range, step: uniform.step, color: uniform.color }
+    }
+}
+
 /// Edits a value that is no array. An array only gets its type, and a button that unfolds its [`elements`].
-pub(super) fn control(ui: &mut Ui, uniform: &Uniform, value: &mut Value, fold: &mut CollapsingState) {
+pub(super) fn control(ui: &mut Ui, hints: Hints, value: &mut Value, fold: &mut CollapsingState) {
     match value.shape().length {
         Some(_) => _ = ui.horizontal(|ui| theme::fold_title(ui, fold, value.shape().to_string())),
-        None => Editor { uniform, value }.element(ui, 0),
+        None => Editor { hints, value }.element(ui, 0),
     }
 }
 
 /// An array's elements, one to a row.
-pub(super) fn elements(ui: &mut Ui, uniform: &Uniform, value: &mut Value, fold: &mut CollapsingState) {
+pub(super) fn elements(ui: &mut Ui, hints: Hints, value: &mut Value, fold: &mut CollapsingState) {
     let Some(length) = value.shape().length else { return };
     fold.show_body_unindented(ui, |ui| {
         for index in 0..length as usize {
             theme::row(ui, format!("    [{index}]"), |ui| {
-                theme::before_icon(ui, |ui| Editor { uniform, value }.element(ui, index));
+                theme::before_icon(ui, |ui| Editor { hints, value }.element(ui, index));
             });
         }
     });
 }
 
 struct Editor<'a> {
-    uniform: &'a Uniform,
+    hints: Hints<'a>,
     value: &'a mut Value,
 }
 
@@ -52,10 +68,10 @@ impl Editor<'_> {
         } else if shape.columns > 1 {
             // As a matrix is written on paper, though it is stored by columns.
             (0..rows).for_each(|row| self.fields(ui, all.clone().skip(row).step_by(rows)));
-        } else if self.uniform.color && is_float && rows >= 3 {
+        } else if self.hints.color && is_float && rows >= 3 {
             self.swatch(ui, all.start..all.start + 3);
             self.fields(ui, all);
-        } else if self.uniform.range.is_some() || (is_float && rows == 1) {
+        } else if self.hints.range.is_some() || (is_float && rows == 1) {
             all.for_each(|index| self.slider(ui, index));
         } else {
             self.fields(ui, all);
@@ -107,7 +123,7 @@ impl Editor<'_> {
     fn field(&mut self, ui: &mut Ui, index: usize, width: f32) {
         let (mut number, [least, most]) = (self.value.components()[index], self.span(index));
         let shown = shortened(number, self.value.shape().scalar, ((width - 4.0) / DIGIT_WIDTH) as usize);
-        let limits = self.uniform.range.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
+        let limits = self.hints.range.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
         let mut field = DragValue::new(&mut number).speed((most - least) / 200.0).update_while_editing(false);
         field = field.range(limits[0]..=limits[1]).clamp_existing_to_range(false).clip_text(true);
         if self.value.shape().scalar != Scalar::F32 {
@@ -124,11 +140,13 @@ impl Editor<'_> {
     }
 
     fn step(&self) -> Option<f64> {
-        self.uniform.step.or((self.value.shape().scalar != Scalar::F32).then_some(1.0))
+        self.hints.step.or((self.value.shape().scalar != Scalar::F32).then_some(1.0))
     }
 
     fn span(&self, index: usize) -> [f64; 2] {
-        self.uniform.range.unwrap_or_else(|| likely_span(self.uniform.value.components()[index]))
+        self.hints
+            .range
+            .unwrap_or_else(|| likely_span(self.hints.usual.components().get(index).copied().unwrap_or(0.0)))
     }
 }
 

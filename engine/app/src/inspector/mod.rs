@@ -4,6 +4,7 @@ mod controls;
 mod errors;
 mod messages;
 mod programs;
+mod scene_files;
 mod targets;
 pub(crate) mod theme;
 mod timings;
@@ -24,6 +25,7 @@ use crate::notices::Subject;
 use crate::{App, Context, Error, Game, Key, Result};
 use errors::Report;
 use messages::Console;
+use scene_files::SceneFiles;
 use targets::Targets;
 use theme::{CONFIRMATION_FILL, ERROR_FILL, MARGIN, PANEL, card, section};
 use timings::Timings;
@@ -51,6 +53,7 @@ pub(crate) struct Inspector {
     console: Console,
     /// The programs that the console's messages can be from.
     programs: Vec<u64>,
+    scene_files: SceneFiles,
     targets: Targets,
     transport: Transport,
     timings: Timings,
@@ -69,6 +72,7 @@ impl Inspector {
             has_ui: false,
             console: Console::new(app.print_pixel),
             programs: Vec::new(),
+            scene_files: SceneFiles::default(),
             targets: Targets::default(),
             style: theme::style().into(),
             transport: Transport::default(),
@@ -85,6 +89,7 @@ impl Inspector {
         if !self.has_ui {
             self.console.follow_pointer(context);
         }
+        self.scene_files.update(context);
         let pixel = self.console.aim(context);
         context.pipelines.set_printing(pixel.map_or(Printing::Everywhere, Printing::Pixel));
         for editor in self.editors.extract_if(.., |editor| editor.is_finished()) {
@@ -207,6 +212,7 @@ impl Inspector {
     }
 
     fn sections(&mut self, game: &mut dyn Game, context: &mut Context, ui: &mut Ui, clicked: &mut Option<Place>) {
+        *clicked = self.scene_files.show(context, ui).or(clicked.take());
         *clicked = programs::show(context, ui).or(clicked.take());
         ui.push_id("game", |ui| game.inspect(context, ui));
         section(ui, "Render targets", |ui| self.targets.show(&game.targets(context), &context.device, ui));

@@ -97,9 +97,9 @@ impl Panel<'_> {
         let mut fold = CollapsingState::load_with_default_open(ui.ctx(), ui.scope_id().with("fold"), is_short);
         let about = || format!("{} {}\n{}", uniform.value.shape(), uniform.name, uniform.description);
         self.row(&uniform.name, about, Place::line(&uniform.path, uniform.line), ui, |ui| {
-            controls::control(ui, uniform, &mut value, &mut fold);
+            controls::control(ui, uniform.into(), &mut value, &mut fold);
         });
-        controls::elements(ui, uniform, &mut value, &mut fold);
+        controls::elements(ui, uniform.into(), &mut value, &mut fold);
         if value != before
             && let Err(error) = self.program.set(&uniform.name, value)
         {

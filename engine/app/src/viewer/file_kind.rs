@@ -8,6 +8,7 @@ use crate::{Error, Result};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum FileKind {
     Model,
+    Scene,
     Toy,
     Surface,
     Effect,
@@ -20,6 +21,7 @@ impl FileKind {
         check_file(path)?;
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("gltf" | "glb") => Ok(FileKind::Model),
+            Some("toml") => Ok(FileKind::Scene),
             Some("frag" | "glsl") => Ok(FileKind::Toy),
             Some("surface") => Ok(FileKind::Surface),
             Some("post") => Ok(FileKind::Effect),
@@ -27,8 +29,8 @@ impl FileKind {
             Some("cube") => Ok(FileKind::Grading),
             _ => Err(refusal(
                 path,
-                "not a model (.gltf, .glb), toy (.frag, .glsl), surface (.surface), effect (.post), \
-                 environment (.hdr) or colour table (.cube)",
+                "not a model (.gltf, .glb), scene file (.toml), toy (.frag, .glsl), surface (.surface), \
+                 effect (.post), environment (.hdr) or colour table (.cube)",
             )),
         }
     }

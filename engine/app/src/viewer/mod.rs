@@ -2,6 +2,7 @@
 
 mod asset;
 mod file_kind;
+mod level;
 mod options;
 mod panel;
 mod rig;
@@ -23,6 +24,7 @@ use crate::notices::{Subject, file_name};
 use crate::{Context, Error, Game, Key, NamedTarget, Result};
 use asset::{Asset, Loaded, Need};
 use file_kind::{FileKind, check_file, refusal};
+use level::{Choices, Level};
 pub use options::ViewerOptions;
 use scene::{Ambience, SceneView, Stage};
 use shaders::Assignment;
@@ -30,7 +32,8 @@ use toy::ToyView;
 
 const NOT_FOR_TOYS: &str = "surfaces and effects apply to scenes, and not to toys";
 
-/// Shows a glTF model, a toy, a surface or the showcase, follows their files, and opens those dropped on the window.
+/// Shows a glTF model, a scene file, a toy, a surface or the showcase, follows their files, and opens those dropped on
+/// the window.
 pub struct Viewer {
     content: Content,
     model: Option<Asset<Stage>>,
@@ -46,6 +49,7 @@ pub struct Viewer {
     /// Applies to the first scene only: a file dropped later is framed anew.
     first_view: ViewerOptions,
     settings: Settings,
+    overrule: Box<dyn Fn(Settings) -> Settings>,
     /// Made for the first scene, so that a toy starts without it.
     renderer: Option<Renderer>,
     /// Whether the inspector has asked for the targets since the last frame.
@@ -55,6 +59,7 @@ pub struct Viewer {
 enum Content {
     Nothing,
     Scene(Box<SceneView>),
+    Level(Box<Level>),
     Toy(Box<ToyView>),
 }
 
@@ -74,6 +79,7 @@ impl Viewer {
             ambience: Ambience { environment: None, fog: options.fog, lamp_shadows: options.lamp_shadows },
             settings: options.settings.clone(),
             first_view: options,
+            overrule: Box::new(|settings| settings),
             renderer: None,
             targets_wanted: Cell::new(false),
         };
@@ -84,10 +90,16 @@ impl Viewer {
             file.into_iter().for_each(|file| viewer.open(kind, file, Need::Required));
         }
         viewer.check_shaders()?;
-        if viewer.model.is_none() && viewer.staged.is_none() && !viewer.shows_toy() {
+        if viewer.model.is_none() && viewer.staged.is_none() && matches!(viewer.content, Content::Nothing) {
             viewer.model = Some(Asset::start(PathBuf::new(), Subject::Model, Need::Required, Stage::showcase));
         }
         Ok(viewer)
+    }
+
+    /// With a change to the settings that wins over those of a scene file, as a flag does.
+    #[must_use]
+    pub fn overruling(self, change: impl Fn(Settings) -> Settings + 'static) -> Self {
+        Self { overrule: Box::new(change), ..self }
     }
 
     /// Refuses shaders that would silently do nothing.
@@ -115,7 +127,11 @@ impl Viewer {
     }
 
     fn shows_model(&self) -> bool {
-        self.model.as_ref().is_some_and(|asset| asset.path() != Path::new(""))
+        self.shows_level() || self.model.as_ref().is_some_and(|asset| asset.path() != Path::new(""))
+    }
+
+    fn shows_level(&self) -> bool {
+        matches!(self.content, Content::Level(_))
     }
 
     fn shows_toy(&self) -> bool {
@@ -131,6 +147,7 @@ impl Viewer {
     fn open(&mut self, kind: FileKind, path: PathBuf, need: Need) {
         match kind {
             FileKind::Model => self.model = Some(Asset::start(path, Subject::Model, need, Stage::load)),
+            FileKind::Scene => (self.content, self.model) = (Content::Level(Box::new(Level::new(path))), None),
             FileKind::Toy => {
                 let toy = ToyView::new(path, &self.first_view.channels);
                 (self.content, self.model) = (Content::Toy(Box::new(toy)), None);
@@ -145,11 +162,11 @@ impl Viewer {
                 self.shaders_changed = true;
             }
             FileKind::Environment => {
-                let load = |path: &Path, _: &_| Ok(Loaded::alone(Environment::load(path)?));
+                let load = |path: &Path, _: &_, _: Option<&_>| Ok(Loaded::alone(Environment::load(path)?));
                 self.environment = Some(Asset::start(path, Subject::Environment, need, load));
             }
             FileKind::Grading => {
-                let load = |path: &Path, _: &_| Ok(Loaded::alone(ColorTable::load(path)?));
+                let load = |path: &Path, _: &_, _: Option<&_>| Ok(Loaded::alone(ColorTable::load(path)?));
                 self.grading = Some(Asset::start(path, Subject::Grading, need, load));
             }
         }
@@ -164,14 +181,16 @@ impl Viewer {
             Err(error) => return context.notices.fail(Subject::Action, &error),
         };
         context.notices.clear(Subject::Action);
-        if matches!(kind, FileKind::Model | FileKind::Toy) || (kind == FileKind::Surface && !self.shows_model()) {
+        if matches!(kind, FileKind::Model | FileKind::Scene | FileKind::Toy)
+            || (kind == FileKind::Surface && !self.shows_model())
+        {
             context.notices.clear(Subject::Model);
             context.notices.clear(Subject::Surfaces);
             context.window.set_title(Self::title(Some(&path)));
             context.capture_name = capture_name(&path);
             context.clock.set_elapsed(0.0);
             (self.first_view, self.surfaces) = (ViewerOptions::default(), Vec::new());
-            if kind == FileKind::Toy {
+            if kind != FileKind::Model && kind != FileKind::Surface {
                 self.clear(context);
             }
         }
@@ -187,8 +206,13 @@ impl Viewer {
     }
 
     fn replace_content(&mut self, content: Content, context: &mut Context) {
-        if let Content::Toy(view) = mem::replace(&mut self.content, content) {
-            view.toy.destroy(&mut context.device);
+        match mem::replace(&mut self.content, content) {
+            Content::Toy(view) => view.toy.destroy(&mut context.device),
+            Content::Level(_) => {
+                context.world.clear();
+                context.end_painting();
+            }
+            _ => {}
         }
     }
 
@@ -214,7 +238,7 @@ impl Viewer {
         if let Some(asset) = &mut self.grading
             && let Some(table) = asset.poll(context)?
         {
-            self.settings.grading = Some(table);
+            (self.settings.grading, self.shaders_changed) = (Some(table), true);
         }
         let mut relight = false;
         if let Some(asset) = &mut self.environment
@@ -237,6 +261,9 @@ impl Viewer {
         }
         if mem::take(&mut self.shaders_changed) || relight {
             self.apply_shaders(context)?;
+            if let Content::Level(level) = &mut self.content {
+                level.is_stale = true;
+            }
         }
         if let (true, Content::Scene(view)) = (relight, &mut self.content) {
             self.ambience.apply(&mut view.scene);
@@ -280,9 +307,14 @@ impl Game for Viewer {
         match &mut self.content {
             Content::Scene(view) => view.update(context),
             Content::Toy(view) => view.update(context),
-            Content::Nothing => {}
+            Content::Level(_) | Content::Nothing => {}
         }
-        self.take_loaded(context)
+        self.take_loaded(context)?;
+        let Self { content: Content::Level(level), first_view, ambience, surfaces, settings, overrule, .. } = self
+        else {
+            return Ok(());
+        };
+        level.update(context, &Choices { options: first_view, ambience, surfaces, settings, overrule })
     }
 
     fn draw(&mut self, context: &mut Context, target: Texture) -> Result {
@@ -291,6 +323,7 @@ impl Game for Viewer {
         self.settings.time = context.clock.elapsed() as f32;
         match &mut self.content {
             Content::Toy(view) => view.draw(context, target)?,
+            Content::Level(level) if level.file.is_some() => context.draw_world(target)?,
             Content::Scene(view) if !unlit => {
                 let renderer = match &mut self.renderer {
                     Some(renderer) => renderer,
@@ -321,12 +354,13 @@ impl Game for Viewer {
         panel::sections(self, context, ui);
     }
 
-    fn targets(&self, _: &Context) -> Vec<NamedTarget> {
+    fn targets(&self, context: &Context) -> Vec<NamedTarget> {
         self.targets_wanted.set(true);
         match &self.content {
             Content::Toy(view) => {
                 view.toy.buffers().map(|(file, it)| NamedTarget::new(file_name(file), it).bottom_up()).collect()
             }
+            Content::Level(_) => NamedTarget::all_of(&context.device),
             _ => NamedTarget::numbered(self.renderer.iter().flat_map(Renderer::targets)),
         }
     }
@@ -337,6 +371,7 @@ impl Game for Viewer {
 
     fn is_loading(&self) -> bool {
         self.staged.is_some()
+            || matches!(&self.content, Content::Level(level) if level.is_starting())
             || self.model.as_ref().is_some_and(Asset::is_loading)
             || self.environment.as_ref().is_some_and(Asset::is_loading)
             || self.grading.as_ref().is_some_and(Asset::is_loading)
@@ -346,7 +381,7 @@ impl Game for Viewer {
         match &self.content {
             Content::Scene(_) => self.renderer.as_ref().is_some_and(Renderer::is_settled),
             Content::Toy(view) => view.toy.is_ready(),
-            Content::Nothing => true,
+            Content::Level(_) | Content::Nothing => true,
         }
     }
 }

@@ -11,7 +11,7 @@ use vulkiln_shader::program::Channel;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ViewerOptions {
-    /// A glTF model, a toy, or a surface or an effect to try out.
+    /// A glTF model, a scene file, a toy, or a surface or an effect to try out.
     pub file: Option<PathBuf>,
     /// Surface files, each with the name of the materials that get it, or with none for all.
     pub surfaces: Vec<(Option<String>, PathBuf)>,
@@ -41,6 +41,6 @@ pub struct ViewerOptions {
     pub fog: Option<Fog>,
     /// Leaves a model in the pose that its file stores, with no animation playing.
     pub stored_pose: bool,
-    /// How scenes are drawn.
+    /// How scenes are drawn, except where a scene file says otherwise. See [`Viewer::overruling`](crate::Viewer::overruling).
     pub settings: Settings,
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use egui::{Align2, Area, ComboBox, Frame, Id, ProgressBar, Sides, Slider, Ui};
 use vulkiln_render::{AntiAliasing, DebugView, Settings, ToneMap};
 
+use super::level::{Level, View, cameras};
 use super::rig::Rig;
 use super::scene::{SceneView, lamps, playing, set_lamp_shadows};
 use super::tree::{name_or_number, node_name};
@@ -23,6 +24,10 @@ pub(super) fn sections(viewer: &mut Viewer, context: &mut Context, ui: &mut Ui) 
     }
     if !viewer.surfaces.is_empty() || !viewer.effects.is_empty() {
         section(ui, "Surfaces and effects", |ui| shaders(viewer, ui));
+    }
+    if let Content::Level(level) = &mut viewer.content {
+        section(ui, "Camera", |ui| level_camera(level, ui));
+        section(ui, "Look, for this run", |ui| look(&mut context.world.settings, ui));
     }
     let Content::Scene(view) = &mut viewer.content else { return };
     section(ui, "Camera", |ui| camera(view, context, ui));
@@ -95,6 +100,16 @@ fn camera(view: &mut SceneView, context: &Context, ui: &mut Ui) {
             _ => "Drag to turn. Right-drag to pan. The wheel zooms.",
         },
     );
+}
+
+fn level_camera(level: &mut Level, ui: &mut Ui) {
+    for (plan, _) in level.file.iter().flat_map(|file| cameras(file)) {
+        let chosen = matches!(&level.view, Some(View::Own(name)) if *name == plan.name);
+        if ui.selectable_label(chosen, format!("Look through {}", plan.name)).clicked() {
+            level.view = Some(View::Own(plan.name.clone()));
+        }
+    }
+    note(ui, "Drag to turn. Right-drag to pan. The wheel zooms. C flies, and F frames everything.");
 }
 
 fn look(settings: &mut Settings, ui: &mut Ui) {

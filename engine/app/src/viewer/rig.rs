@@ -60,6 +60,11 @@ impl Rig {
         {
             self.orbit(scene);
         }
+        self.steer(context);
+    }
+
+    /// Follows the mouse and the keys, unless it is one of the scene's cameras.
+    pub fn steer(&mut self, context: &Context) {
         match self {
             Rig::Orbit(orbit) => orbit.update(context),
             Rig::Fly(fly) => fly.update(context),
@@ -70,8 +75,12 @@ impl Rig {
     /// Changes to an orbit from the same point of view.
     pub fn orbit(&mut self, scene: &Scene) {
         if !matches!(self, Rig::Orbit(_)) {
-            *self = Rig::Orbit(OrbitCamera::new(self.camera(scene), centre_of(scene.bounds())));
+            *self = Rig::orbit_from(self.camera(scene), scene);
         }
+    }
+
+    pub fn orbit_from(camera: Camera, scene: &Scene) -> Rig {
+        Rig::Orbit(OrbitCamera::new(camera, centre_of(scene.bounds())))
     }
 
     /// Changes to flight from the same point of view, at a speed that crosses the scene in a few seconds.

@@ -20,13 +20,13 @@ pub(super) struct Stage {
 }
 
 impl Stage {
-    pub fn load(path: &Path, loader: &Loader) -> Result<Loaded<Stage>> {
+    pub fn load<T>(path: &Path, loader: &Loader, _: Option<&T>) -> Result<Loaded<Stage>> {
         let model = loader.load(path)?;
         let warnings = model.warnings.iter().map(ToString::to_string).collect();
         Ok(Loaded { files: model.files, warnings, ..Loaded::alone(Stage { scene: model.scene, suggested: None }) })
     }
 
-    pub fn showcase(_: &Path, _: &Loader) -> Result<Loaded<Stage>> {
+    pub fn showcase<T>(_: &Path, _: &Loader, _: Option<&T>) -> Result<Loaded<Stage>> {
         Ok(Loaded::alone(vulkiln_render::showcase().into()))
     }
 

@@ -10,6 +10,7 @@ mod motion;
 #[cfg(feature = "physics")]
 mod physics;
 mod records;
+mod scenes;
 mod sync;
 
 use std::any::type_name;
@@ -36,6 +37,7 @@ use self::records::{Record, Records};
 /// | [`Sprite`](vulkiln_scene::Sprite) | be drawn on the canvas, by the X and Y of its place |
 /// | [`Viewpoint`] | a camera |
 /// | `Body`, `Collider`, `Character`, `Joint` | part of the physics |
+/// | `Handle<SceneFile>` | the parent of all that a [scene file](crate::SceneFile) has |
 /// | [`Name`] | easy to [find](World::find) |
 ///
 /// Only entities that have been borrowed mutably are looked at again, so what stands still costs nothing.
@@ -69,6 +71,7 @@ pub struct World {
     overview: Option<Camera>,
     #[cfg(feature = "physics")]
     simulation: physics::Simulation,
+    scenes: scenes::Scenes,
     complaints: Vec<String>,
 }
 
@@ -94,6 +97,7 @@ impl Default for World {
             overview: None,
             #[cfg(feature = "physics")]
             simulation: Default::default(),
+            scenes: Default::default(),
             complaints: Vec::new(),
         }
     }

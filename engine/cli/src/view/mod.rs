@@ -42,7 +42,7 @@ pub struct Render {
 
 #[derive(Args)]
 struct Shared {
-    /// A glTF model (.gltf, .glb), a toy (.frag, .glsl), a .surface or a .post [default: the showcase]
+    /// A glTF model (.gltf, .glb), a scene file (.toml), a toy (.frag, .glsl), a .surface or a .post [default: the showcase]
     file: Option<PathBuf>,
     #[command(flatten)]
     view: View,
@@ -80,7 +80,7 @@ struct View {
     time: Option<f32>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Look")]
 struct Look {
     /// A panorama that lights the scene and surrounds it [default: a sky with a sun]
@@ -227,9 +227,10 @@ impl Shared {
         options.animation.clone_from(&self.view.animation);
         (options.fog, options.lamp_shadows) = (self.look.fog, self.look.light_shadows);
         (options.eye, options.target, options.fov) = (eye, target, fov.map(f32::to_radians));
-        (options.stored_pose, options.settings) = (stored_pose, self.look.settings());
+        (options.stored_pose, options.settings) = (stored_pose, self.look.change(Settings::new()));
         self.shaders.choose(&mut options);
-        Viewer::new(options)
+        let look = self.look.clone();
+        Ok(Viewer::new(options)?.overruling(move |settings| look.change(settings)))
     }
 
     fn start(&self, context: &mut Context) {
@@ -243,11 +244,16 @@ fn conflict(message: &str) -> ! {
 }
 
 impl Look {
-    fn settings(&self) -> Settings {
-        let mut settings =
-            Settings::new().exposure(self.exposure).transparent(self.transparent).shadow_distance(self.shadow_distance);
-        settings = settings.ambient_occlusion(!self.no_ao).bloom(!self.no_bloom).shadows(!self.no_shadows);
-        settings = self.detail_error.into_iter().fold(settings.culling(!self.no_culling), Settings::detail_error);
+    /// What no flag speaks of stays.
+    fn change(&self, mut settings: Settings) -> Settings {
+        settings.exposure = self.exposure.or(settings.exposure);
+        settings.shadow_distance = self.shadow_distance.or(settings.shadow_distance);
+        settings.transparent |= self.transparent;
+        settings.ambient_occlusion &= !self.no_ao;
+        settings.bloom &= !self.no_bloom;
+        settings.shadows &= !self.no_shadows;
+        settings.culling &= !self.no_culling;
+        settings = self.detail_error.into_iter().fold(settings, Settings::detail_error);
         settings = self.tonemap.into_iter().fold(settings, Settings::tone_map);
         settings = self.msaa.into_iter().fold(settings, Settings::msaa);
         settings = self.antialias.into_iter().fold(settings, Settings::anti_aliasing);

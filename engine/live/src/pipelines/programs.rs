@@ -90,6 +90,11 @@ impl Pipelines {
         self.presets.push((name, text));
     }
 
+    /// The name and the text of each [preset](Self::preset), oldest first.
+    pub fn presets(&self) -> &[(String, String)] {
+        &self.presets
+    }
+
     /// Checks each [preset](Self::preset) against the programs that have been built so far.
     ///
     /// # Errors

@@ -52,6 +52,19 @@ pub(super) fn write_defaults(values: &[(Uniform, Value)]) -> Result<Vec<PathBuf>
     drafts.into_iter().map(replace).collect()
 }
 
+/// Replaces a file in one step, through any symbolic link, and keeps its permissions.
+///
+/// # Errors
+/// Also if it is read-only, or no longer holds `old`, as when an editor has saved it since.
+pub fn replace_file(path: &Path, old: &[u8], new: &[u8]) -> io::Result<()> {
+    let file = path.canonicalize()?;
+    let draft = draft(&file, new)?;
+    if fs::read(&file)? != old {
+        return Err(io::Error::other("it was changed meanwhile"));
+    }
+    draft.persist(&file).map(drop).map_err(|error| error.error)
+}
+
 /// A whole file beside `file`, ready to take its place.
 fn draft(file: &Path, text: &[u8]) -> io::Result<NamedTempFile> {
     // Renaming over a file needs no right to write it.
