@@ -16,11 +16,11 @@ use crate::support::screen::{BLUE, Color, RED, edges};
 const STORED: [u32; 4] = [30, 30, 50, 50];
 const ALL_OVER: [u32; 4] = [0, 0, 80, 80];
 
-struct User {
+pub struct User {
     run: Headless<Viewer>,
     egui: egui::Context,
     time: f64,
-    folder: Folder,
+    pub folder: Folder,
 }
 
 fn with_user(edit: impl FnOnce(&mut Value), act: impl FnOnce(&mut User)) {
@@ -51,7 +51,7 @@ fn with_toy(code: &str, act: impl FnOnce(&mut User)) {
 }
 
 impl User {
-    fn new(options: ViewerOptions, folder: Folder) -> User {
+    pub fn new(options: ViewerOptions, folder: Folder) -> User {
         let app = App::new("").size(80, 80).hot_reload(true).inspector(true).cache_folder(None);
         let egui = egui::Context::default();
         egui.enable_accesskit();
@@ -59,7 +59,7 @@ impl User {
     }
 
     /// Runs the interface until it has stopped moving, and returns each piece of text with its place.
-    fn labels(&mut self, mut events: Vec<Event>) -> Vec<(String, Rect)> {
+    pub fn labels(&mut self, mut events: Vec<Event>) -> Vec<(String, Rect)> {
         let mut labels = Vec::new();
         for _ in 0..12 {
             self.time += 0.1;
@@ -81,7 +81,7 @@ impl User {
         labels
     }
 
-    fn place_of(&mut self, label: &str) -> Option<Rect> {
+    pub fn place_of(&mut self, label: &str) -> Option<Rect> {
         self.labels(Vec::new()).into_iter().rev().find(|(text, _)| text == label).map(|(_, place)| place)
     }
 
@@ -97,7 +97,7 @@ impl User {
     }
 
     #[track_caller]
-    fn click(&mut self, labels: &[&str]) {
+    pub fn click(&mut self, labels: &[&str]) {
         for label in labels {
             let place = self.place_of(label).unwrap_or_else(|| panic!("no {label:?} in {:?}", self.labels(Vec::new())));
             self.click_at(place.center());
@@ -105,18 +105,18 @@ impl User {
     }
 
     /// Clicks the number that is shown as `old`, and types over it.
-    fn retype(&mut self, old: &str, new: &str) {
+    pub fn retype(&mut self, old: &str, new: &str) {
         self.click(&[old]);
         let (key, modifiers) = (egui::Key::Enter, Default::default());
         self.labels(vec![Event::Text(new.to_owned())]);
         self.labels(vec![Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }]);
     }
 
-    fn wait(&mut self, seconds: f32) {
+    pub fn wait(&mut self, seconds: f32) {
         self.run.update(seconds).unwrap();
     }
 
-    fn sees(&mut self, color: Color) -> [u32; 4] {
+    pub fn sees(&mut self, color: Color) -> [u32; 4] {
         self.wait(0.0);
         let picture = self.run.picture().unwrap();
         edges(&image::RgbaImage::from_raw(80, 80, picture.pixels().concat()).unwrap(), color)

@@ -8,6 +8,7 @@ mod examples;
 mod input;
 mod inspector;
 mod render;
+mod scene_files;
 mod shaders;
 mod steady;
 mod support;
