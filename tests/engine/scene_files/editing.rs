@@ -35,6 +35,7 @@ fn with_editor(act: impl FnOnce(&mut User)) {
         let mut user = User::new(options, folder);
         assert_eq!(user.sees(AZURE), [35, 30, 55, 50]);
         user.click(&["square"]);
+        assert!(user.labels(Vec::new()).iter().all(|(text, _)| !text.contains("widget ID")), "egui found a clash");
         act(&mut user);
     });
 }

@@ -40,8 +40,11 @@ fn its_values_are_drawn_and_flags_win_over_them() {
             assert!(near(&pixel, color), "{flags}: {pixel:?} is not {color:?}");
         }
     };
-    shows("", [[100, 50, 0], [0, 0, 0]]);
+    // Half the light of (200, 100, 0).
+    shows("", [[146, 71, 0], [0, 0, 0]]);
     shows("--set level=1 --set tint=0,0.5,0 --exposure 2 --environment sky.hdr", [[0, 255, 0], [0, 0, 255]]);
+    folder.write("red.surface", "#pragma surface unlit\nvoid surface(inout Surface s) { s.base_color.gb = vec2(0); }");
+    shows("--surface red.surface --post dim.post", [[188, 0, 0], [0, 0, 0]]);
 }
 
 #[test]

@@ -13,7 +13,7 @@ use vulkiln_shader::program::Value;
 use super::controls::{self, Hints};
 use super::theme::{self, DIM, Icon, PRIMARY_BUTTON, TEXT, WARNING};
 use crate::editor::Place;
-use crate::notices::{Notices, Subject, file_name};
+use crate::notices::{Notices, Subject, file_name, print};
 use crate::scene_file::{Draft, Field, Holds, program_of};
 use crate::{Context, Error, SceneFile};
 
@@ -76,9 +76,17 @@ impl SceneFiles {
                 self.panels.push(Panel { handle, version, draft, filter: String::new(), usual: HashMap::new() });
             }
             let panel = &mut self.panels[index];
-            ui.push_id(panel.handle.id(), |ui| clicked = panel.show(context, ui).or(clicked.take()));
+            ui.push_id(("scene", panel.handle.id()), |ui| clicked = panel.show(context, ui).or(clicked.take()));
         }
         clicked
+    }
+}
+
+impl Drop for Panel {
+    fn drop(&mut self) {
+        if self.draft.has_edits() {
+            print(format_args!("warning: {}: the inspector's edits were not saved", self.handle.path().display()));
+        }
     }
 }
 
@@ -257,6 +265,8 @@ fn usual(keys: &[String], value: &Value) -> Value {
     match keys.last().map(String::as_str) {
         Some("position" | "look_at") if value.components().len() == 3 => [2.0_f32; 3].into(),
         Some("rotation") if value.components().len() == 3 => [90.0_f32; 3].into(),
+        // A factor of 1 needs room above it.
+        _ if value.components() == [1.0] => 2.0_f32.into(),
         _ => value.clone(),
     }
 }

@@ -50,10 +50,7 @@ pub(crate) struct Playing {
 
 /// Each comes before those beneath it.
 pub(super) fn read(root: &mut Table, materials: &[(&str, Paint)], reader: &mut Reader) -> Result<Vec<Plan>> {
-    if root.peek("entities").and_then(|item| item.as_table_like()).is_some_and(|all| all.len() > MOST_ENTITIES) {
-        return Err(root.fault("entities", format_args!("a file may have at most {MOST_ENTITIES}")));
-    }
-    let mut plans = root.each("entities", |name, table| entity(name, table, materials, reader))?;
+    let mut plans = root.each("entities", MOST_ENTITIES, |name, table| entity(name, table, materials, reader))?;
     // The first camera covers the others, and a game's own covers them all.
     for (camera, rank) in plans.iter_mut().filter_map(|plan| plan.camera.as_mut()).zip(1..) {
         camera.order = -rank;
@@ -180,7 +177,7 @@ fn camera(table: &mut Table) -> Result<Viewpoint> {
     let far = table.optional_number("far", 1000.0 + near, [near.next_up(), LARGEST])?;
     camera.projection = if is_flat {
         let half_height = table.number("height", 1.0, POSITIVE)? / 2.0;
-        Projection::Orthographic { half_height, near, far: far.unwrap_or(1000.0 + 2.0 * near) }
+        Projection::Orthographic { half_height, near, far: far.unwrap_or((1000.0 + near).max(near.next_up())) }
     } else {
         let vertical_fov = table.number("fov", 45.0, [0.1, 179.0])?.to_radians();
         Projection::Perspective { vertical_fov, near, far: far.unwrap_or(f32::INFINITY) }

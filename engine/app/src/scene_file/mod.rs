@@ -39,6 +39,8 @@ use crate::Asset;
 
 type Result<T = (), E = LoadError> = std::result::Result<T, E>;
 
+const MOST_MATERIALS: usize = 4096;
+
 /// A level or any other arrangement of entities, with its environment and effects, as a TOML file describes it.
 ///
 /// An entity with a `Handle<SceneFile>` gets the file's entities as its children, and they follow its saves. The models
@@ -93,7 +95,8 @@ impl SceneFile {
             (Table::root(&source, document.as_table()), Reader { library, given_values: Vec::new() });
         check_version(&mut root)?;
         let surroundings = Surroundings::read(&mut root, &mut reader)?;
-        let materials = root.each("materials", |name, table| Ok((name, looks::material(name, table, &mut reader)?)))?;
+        let materials = root
+            .each("materials", MOST_MATERIALS, |name, table| Ok((name, looks::material(name, table, &mut reader)?)))?;
         let plans = entities::read(&mut root, &materials, &mut reader)?;
         root.finish()?;
         let (shelves, warnings) = reader.library.close();

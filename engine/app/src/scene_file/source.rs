@@ -53,8 +53,10 @@ impl<'a> Source<'a> {
     pub fn syntax_error(&self, error: &TomlError) -> LoadError {
         let line = self.line(error.span().map_or(0, |span| span.start));
         let text = quote(self.text.lines().nth(line - 1).unwrap_or_default());
+        let is_typeset = text.contains(['\u{a0}', '“', '”', '‘', '’', '−']);
+        let hint = if is_typeset { "; it has a no-break space, a curly quote or a long minus" } else { "" };
         let quoted = if text.is_empty() { text } else { format!(", in `{text}`") };
-        LoadError::new(self.path, format_args!("line {line}"), format_args!("{}{quoted}", error.message().trim()))
+        LoadError::new(self.path, format_args!("line {line}"), format_args!("{}{quoted}{hint}", error.message().trim()))
     }
 
     /// Notes a field of the table at `keys`, if that is in focus.

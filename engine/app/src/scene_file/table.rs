@@ -97,6 +97,14 @@ impl Table<'_> {
         }
     }
 
+    /// Refuses a table at this key that has more entries.
+    pub fn at_most(&self, key: &str, most: usize) -> Result {
+        match self.peek(key).and_then(Item::as_table_like).is_some_and(|table| table.len() > most) {
+            true => Err(self.fault(key, format_args!("there may be at most {most}"))),
+            false => Ok(()),
+        }
+    }
+
     /// Refuses a table that has both keys.
     pub fn either(&self, one: &str, other: &str) -> Result {
         match self.has(one) && self.has(other) {
@@ -139,10 +147,16 @@ impl<'a> Table<'a> {
     }
 
     /// Reads a table of tables with any names.
-    pub fn each<T>(&mut self, key: &'a str, mut read: impl FnMut(&'a str, &mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn each<T>(
+        &mut self,
+        key: &'a str,
+        most: usize,
+        mut read: impl FnMut(&'a str, &mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         if self.peek(key).is_some_and(Item::is_array_of_tables) {
             return Err(self.expected(key, format_args!("tables with names, such as `[{key}.floor]`")));
         }
+        self.at_most(key, most)?;
         self.section(key, |all| all.names().into_iter().map(|name| all.section(name, |it| read(name, it))).collect())
     }
 

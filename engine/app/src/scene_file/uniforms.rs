@@ -12,6 +12,8 @@ use super::table::Table;
 use super::values::{Holds, LARGEST, hex_color, number};
 use super::{Reader, Result, SceneFile};
 
+const MOST_VALUES: usize = 256;
+
 /// A value that can be judged only once its program has been compiled.
 pub(super) struct GivenValue {
     program: PathBuf,
@@ -24,6 +26,7 @@ pub(super) struct GivenValue {
 pub(super) fn program(table: &mut Table, reader: &mut Reader) -> Result<CustomShader> {
     let file = table.file("file")?.ok_or_else(|| table.missing("file", "it names the shader"))?;
     let mut shader = CustomShader::from(&file);
+    table.at_most("values", MOST_VALUES)?;
     table.section("values", |values| {
         for name in values.names() {
             let item = values.get(name);

@@ -170,7 +170,8 @@ impl World {
         self.scenes.fresh.push(entity);
         if old.is_none_or(|old| (&old.parent, &old.parent_node) != (&new.parent, &new.parent_node)) {
             let above = new.parent_node.as_ref().map_or(Ok(parent), |node| self.node(parent, node));
-            if above.and_then(|above| self.set_parent(entity, Some(above))).is_err() {
+            let _ = above.and_then(|above| self.set_parent(entity, Some(above)));
+            if !self.contains(parent) {
                 return self.despawn(entity);
             }
         }
