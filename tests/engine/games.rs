@@ -159,7 +159,10 @@ fn both_games_run_on_wayland() {
     for name in ["arcade", "platformer"] {
         let mut game = screen.start(example("piloted_game").arg(name).env("XDG_DATA_HOME", data.path()));
         // Red saucers and green scouts, or lava and moss.
-        screen.expect(&mut game, name, |shot| tinted(shot, 0) > 100 && shot.pixels().filter(|it| it[1] > it[0].max(it[2]).saturating_add(25)).count() > 100);
+        screen.expect(&mut game, name, |shot| {
+            tinted(shot, 0) > 100
+                && shot.pixels().filter(|it| it[1] > it[0].max(it[2]).saturating_add(25)).count() > 100
+        });
         game.stop();
         eventually(|| (tinted(&screen.shot(), 0) == 0).then_some(()).ok_or("its window stays".to_owned()));
     }

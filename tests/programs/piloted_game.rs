@@ -51,7 +51,8 @@ impl<G: Piloted> Game for Lockstep<G> {
                 false => self.game.keys_to_win(&mut context.world, &mut self.leg),
             };
             if wanted != std::mem::replace(&mut self.wanted, wanted.clone()) {
-                let names: Vec<_> = KEYS.iter().filter(|(key, _)| wanted.contains(key)).map(|(_, name)| *name).collect();
+                let names: Vec<_> =
+                    KEYS.iter().filter(|(key, _)| wanted.contains(key)).map(|(_, name)| *name).collect();
                 println!("hold {}", names.join(" "));
             }
         }
@@ -68,7 +69,9 @@ impl<G: Piloted> Game for Lockstep<G> {
         if self.screen != "Playing" || self.has_moved && self.glances.is_multiple_of(25) {
             return self.game.draw(context, target);
         }
-        Ok(context.device.render_pass(&RenderTargets::new("blank").color(ColorTarget::clear(target, [0.0; 4])), |_| {})?)
+        Ok(context
+            .device
+            .render_pass(&RenderTargets::new("blank").color(ColorTarget::clear(target, [0.0; 4])), |_| {})?)
     }
 
     fn ui(&mut self, context: &mut Context, ui: &mut egui::Ui) {
@@ -78,7 +81,8 @@ impl<G: Piloted> Game for Lockstep<G> {
 
 fn main() -> ExitCode {
     let name = std::env::args().nth(1).unwrap_or_default();
-    let app = App::new(&name).size(480, 360).asset_folder(format!("{}/examples/{name}/assets", env!("CARGO_MANIFEST_DIR")));
+    let app =
+        App::new(&name).size(480, 360).asset_folder(format!("{}/examples/{name}/assets", env!("CARGO_MANIFEST_DIR")));
     match name.as_str() {
         "arcade" => app.run(Lockstep::<arcade::Arcade>::start),
         _ => app.run(Lockstep::<platformer::Platformer>::start),

@@ -68,7 +68,8 @@ impl Piloted for Arcade {
     /// It catches the bombs.
     fn keys_to_lose(&self, world: &World) -> Vec<Key> {
         let ship = places::<Ship>(world)[0];
-        let lowest = places::<Bomb>(world).into_iter().filter(|bomb| bomb.y < ship.y).max_by(|a, b| a.y.total_cmp(&b.y));
+        let lowest =
+            places::<Bomb>(world).into_iter().filter(|bomb| bomb.y < ship.y).max_by(|a, b| a.y.total_cmp(&b.y));
         lowest.and_then(|bomb| toward(bomb.x - ship.x, 6.0, SIDEWAYS)).into_iter().collect()
     }
 }
@@ -85,7 +86,8 @@ impl Piloted for Platformer {
     /// It runs from mark to mark, waits for the ferry, and jumps at edges and over the fireball.
     fn keys_to_win(&self, world: &mut World, leg: &mut usize) -> Vec<Key> {
         let (ferry, fireball) = (places::<Ferry>(world)[0], places::<Fireball>(world)[0]);
-        let marks = [[0.0, -8.0], [5.5, -9.0], [5.5, -22.0], [ferry.x, ferry.z], [5.5, -36.5], [-0.5, -37.5], [-0.5, -46.0]];
+        let marks =
+            [[0.0, -8.0], [5.5, -9.0], [5.5, -22.0], [ferry.x, ferry.z], [5.5, -36.5], [-0.5, -37.5], [-0.5, -46.0]];
         let hero = world.world_transform(self.hero()).unwrap().translation;
         let is_grounded = world.physics().character(self.hero()).grounded;
         let way = Vec3::new(marks[*leg][0] - hero.x, 0.0, marks[*leg][1] - hero.z);
@@ -93,7 +95,8 @@ impl Piloted for Platformer {
             *leg = (*leg + 1).min(marks.len() - 1);
             return Vec::new();
         }
-        let waits = is_grounded && (*leg == 3 && hero.z > -23.0 && ferry.z < -26.0 || *leg == 4 && hero.z > -33.0 && ferry.z > -30.0);
+        let waits = is_grounded
+            && (*leg == 3 && hero.z > -23.0 && ferry.z < -26.0 || *leg == 4 && hero.z > -33.0 && ferry.z > -30.0);
         if waits {
             return Vec::new();
         }

@@ -132,7 +132,11 @@ impl Battle {
 }
 
 fn all<T: Component>(world: &World) -> Vec<(Entity, Vec2)> {
-    world.query::<(Entity, &Transform, &T)>().iter().map(|(entity, at, _)| (entity, at.translation.truncate())).collect()
+    world
+        .query::<(Entity, &Transform, &T)>()
+        .iter()
+        .map(|(entity, at, _)| (entity, at.translation.truncate()))
+        .collect()
 }
 
 fn touching<T: Component>(world: &World, place: Vec2) -> Option<Entity> {

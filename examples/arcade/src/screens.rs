@@ -13,8 +13,12 @@ pub fn draw(game: &Arcade, context: &mut Context) {
     for star in 0..70 {
         let scatter = |factor: f64| (f64::from(star * star) * factor).fract();
         let nearness = scatter(0.318);
-        let place = Vec2::new(scatter(0.7549) as f32, (scatter(0.5698) + clock.elapsed() * nearness / 9.0).fract() as f32);
-        canvas.rectangle(place * FIELD, [1.0, 1.0]).color(Color::WHITE.with_alpha(0.15 + 0.6 * nearness as f32)).layer(-1);
+        let place =
+            Vec2::new(scatter(0.7549) as f32, (scatter(0.5698) + clock.elapsed() * nearness / 9.0).fract() as f32);
+        canvas
+            .rectangle(place * FIELD, [1.0, 1.0])
+            .color(Color::WHITE.with_alpha(0.15 + 0.6 * nearness as f32))
+            .layer(-1);
     }
 
     let battle = &game.battle;
@@ -32,7 +36,11 @@ pub fn draw(game: &Arcade, context: &mut Context) {
         Screen::Won => ("THE SKY IS CLEAR", 0x5ed657, "Play again"),
         Screen::Lost => ("GAME OVER", 0xf5454f, "Try again"),
     };
-    canvas.rectangle([60.0, 76.0], [200.0, 78.0]).rounded(5.0).color(Color::hex(0x1a1633).with_alpha(0.92)).layer(FRONT);
+    canvas
+        .rectangle([60.0, 76.0], [200.0, 78.0])
+        .rounded(5.0)
+        .color(Color::hex(0x1a1633).with_alpha(0.92))
+        .layer(FRONT);
     let mut line = |text: &str, height: f32, size: f32, color: u32| {
         canvas.text(text, [FIELD.x / 2.0, height]).size(size).centered().color(Color::hex(color)).layer(FRONT);
     };

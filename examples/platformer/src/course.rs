@@ -80,7 +80,10 @@ impl Kit {
             gem: Shape::new(Geometry::lathe(6, &gem), Material::default().with_surface("gem.surface")),
             fireball: Shape::new(Geometry::sphere_with_sides(0.4, 20), glowing(Vec3::new(6.0, 1.4, 0.2))),
             ferry: Shape::new(Geometry::rounded_cuboid(Vec3::new(3.0, 0.4, 3.4), 0.1), &brass),
-            crates: Shape::new(Geometry::rounded_cuboid(Vec3::splat(0.7), 0.05), Material::dielectric(Color::hex(0xb07a45), 0.7)),
+            crates: Shape::new(
+                Geometry::rounded_cuboid(Vec3::splat(0.7), 0.05),
+                Material::dielectric(Color::hex(0xb07a45), 0.7),
+            ),
             beacon: Shape::new(Geometry::lathe(24, &beacon), &brass),
         }
     }
@@ -88,7 +91,8 @@ impl Kit {
 
 pub fn set_sky(context: &mut Context) {
     let mut sky = Sky::default();
-    (sky.sun_direction, sky.clouds, sky.ground) = (Vec3::new(-0.7, 0.5, 0.45).normalize(), 0.4, Vec3::new(0.3, 0.1, 0.05));
+    (sky.sun_direction, sky.clouds, sky.ground) =
+        (Vec3::new(-0.7, 0.5, 0.45).normalize(), 0.4, Vec3::new(0.3, 0.1, 0.05));
     let world = &mut context.world;
     world.environment = Environment::Sky(sky).into();
     world.fog = Some(Fog::new(0.004, 0.15));
@@ -132,7 +136,8 @@ pub fn build(world: &mut World, kit: &Kit) -> Result<Entity> {
     let light = Light::point(4.0).with_color(Color::hex(0xff7a28)).with_range(4.0);
     world.spawn_child(fireball, (light, Emitter::new("flame.particles")))?;
 
-    let beacon = world.spawn((Transform::at(BEACON), kit.beacon.clone(), Collider::cylinder(0.5, 1.4).offset(Vec3::Y * 0.7)));
+    let beacon =
+        world.spawn((Transform::at(BEACON), kit.beacon.clone(), Collider::cylinder(0.5, 1.4).offset(Vec3::Y * 0.7)));
     Ok(world.spawn_child(beacon, (Transform::at(Vec3::Y * 1.4), Emitter::new("flame.particles").with_rate(0.0)))?)
 }
 

@@ -78,7 +78,9 @@ impl Platformer {
         match choice {
             Choice::Quit => context.exit(),
             Choice::Resume => self.screen = Screen::Playing,
-            Choice::Start => (self.round, self.screen) = (Round::new(context, &self.kit, &self.sounds)?, Screen::Playing),
+            Choice::Start => {
+                (self.round, self.screen) = (Round::new(context, &self.kit, &self.sounds)?, Screen::Playing)
+            }
         }
         Ok(())
     }

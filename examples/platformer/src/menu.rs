@@ -62,7 +62,9 @@ impl Menu {
             frame.show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 10.0;
                 ui.label(RichText::new(heading).size(40.0).color(color));
-                ui.label(RichText::new("Gather the gems, and light the beacon.\nArrows run, and Space jumps.").size(16.0));
+                ui.label(
+                    RichText::new("Gather the gems, and light the beacon.\nArrows run, and Space jumps.").size(16.0),
+                );
                 if let Some(best) = self.best_seconds {
                     ui.label(RichText::new(format!("Best time: {best:.1} s")).size(16.0));
                 }
@@ -72,7 +74,10 @@ impl Menu {
                         self.clicked = Some(choice);
                     }
                 }
-                if ui.add(egui::Slider::new(&mut self.volume, 0.0..=1.0).show_value(false).text("Volume")).drag_stopped() {
+                if ui
+                    .add(egui::Slider::new(&mut self.volume, 0.0..=1.0).show_value(false).text("Volume"))
+                    .drag_stopped()
+                {
                     save(context, "volume", self.volume);
                 }
                 let mut is_fullscreen = context.window.is_fullscreen();

@@ -61,12 +61,14 @@ impl Round {
         self.seconds += context.clock.delta();
         let Context { world, audio, .. } = context;
         let (hero, place) = (self.hero.entity, world.world_transform(self.hero.entity)?.translation);
-        if let Some(island) = world.physics().character(hero).ground.and_then(|ground| world.get::<Island>(ground).ok()) {
+        if let Some(island) = world.physics().character(hero).ground.and_then(|ground| world.get::<Island>(ground).ok())
+        {
             self.refuge = island.refuge;
         }
 
         let mut is_hurt = place.y < LAVA_HEIGHT;
-        let met: Vec<_> = world.physics().step_events().iter().filter(|it| it.began()).filter_map(|it| it.other(hero)).collect();
+        let met: Vec<_> =
+            world.physics().step_events().iter().filter(|it| it.began()).filter_map(|it| it.other(hero)).collect();
         for other in met {
             is_hurt |= world.has::<Fireball>(other);
             if world.has::<Gem>(other) {

@@ -40,7 +40,12 @@ impl Xvfb {
         command.args(["-displayfd", "1", "-nolisten", "tcp", "-nocursor", "-screen", "0"]);
         let mut server = Running::start(command.arg(format!("{}x{}x24", SIZE[0], SIZE[1])));
         let name = format!(":{}", server.read_line());
-        Some(Xvfb { connection: RustConnection::connect(Some(&name)).unwrap().0, name, server, held: RefCell::default() })
+        Some(Xvfb {
+            connection: RustConnection::connect(Some(&name)).unwrap().0,
+            name,
+            server,
+            held: RefCell::default(),
+        })
     }
 
     pub fn resize(&self, [width, height]: [u32; 2]) {
@@ -74,7 +79,8 @@ impl Xvfb {
             true => self.held.borrow_mut().insert((*name).to_owned()),
             false => self.held.borrow_mut().remove(*name),
         });
-        let commands: Vec<_> = changed.map(|(name, down)| format!("key{} {name}", if *down { "down" } else { "up" })).collect();
+        let commands: Vec<_> =
+            changed.map(|(name, down)| format!("key{} {name}", if *down { "down" } else { "up" })).collect();
         if !commands.is_empty() {
             self.act(&commands.join(" "));
         }

@@ -51,7 +51,8 @@ fn shapes_follow_their_handles_and_their_components() {
         shape.geometry.set(Geometry::cuboid(Vec3::new(2.0, 8.0, 2.0)));
         assert_colors(run, [([-5.0, 0.0], GREEN), ([5.0, 3.0], GREEN)]);
 
-        let text = "uniform float blue;\nvoid surface(inout Surface s) { s.base_color.rgb = vec3(s.instance.x, 0, blue); }";
+        let text =
+            "uniform float blue;\nvoid surface(inout Surface s) { s.base_color.rgb = vec3(s.instance.x, 0, blue); }";
         folder.write("paint.surface", text);
         world(run).insert(left, (Surfaces::all("paint.surface"), InstanceValue(Vec4::X)))?;
         assert_colors(run, [([-5.0, 0.0], RED), ([5.0, 0.0], GREEN)]);

@@ -31,7 +31,10 @@ fn what_hangs_from_a_node_follows_its_animation_and_outlasts_a_reload() {
         world(run).despawn(still);
         drop(model);
         assert_colors(run, [([-6.0, -5.0], BLACK)]);
-        assert_eq!((world(run).count(), world(run).scene().node_count(), world(run).scene().materials().count()), (1, 1, 0));
+        assert_eq!(
+            (world(run).count(), world(run).scene().node_count(), world(run).scene().materials().count()),
+            (1, 1, 0)
+        );
         Ok(())
     });
 }

@@ -8,7 +8,8 @@ use super::*;
 /// An entity that each step moves by 1 along X.
 fn add_walker(run: &mut Run) -> Entity {
     let walker = world(run).spawn(());
-    run.parts().0.step = Some(Box::new(move |context| context.world.get_mut::<Transform>(walker).unwrap().translation.x += 1.0));
+    run.parts().0.step =
+        Some(Box::new(move |context| context.world.get_mut::<Transform>(walker).unwrap().translation.x += 1.0));
     walker
 }
 
@@ -47,7 +48,9 @@ fn each_press_reaches_one_step_and_one_update_at_any_frame_rate() {
         let counter = || {
             let count = Rc::new(Cell::new(0));
             let shared = Rc::clone(&count);
-            let hook: Hook = Box::new(move |context| shared.update(|count| if context.input.pressed(Key::Space) { count + 1 } else { count }));
+            let hook: Hook = Box::new(move |context| {
+                shared.update(|count| if context.input.pressed(Key::Space) { count + 1 } else { count })
+            });
             (count, Some(hook))
         };
         let ((in_steps, step), (in_updates, update)) = (counter(), counter());
@@ -64,7 +67,11 @@ fn each_press_reaches_one_step_and_one_update_at_any_frame_rate() {
 #[test]
 fn a_body_falls_as_newton_says_and_lands_on_a_fitted_collider() {
     with_world(|run, _| {
-        world(run).spawn((at(0.0, -1.0, 0.0).scaled(Vec3::new(5.0, 1.0, 5.0)), block(Color::RED), FittedCollider::Mesh));
+        world(run).spawn((
+            at(0.0, -1.0, 0.0).scaled(Vec3::new(5.0, 1.0, 5.0)),
+            block(Color::RED),
+            FittedCollider::Mesh,
+        ));
         let frame = world(run).spawn((at(1.0, 10.0, 0.0),));
         let ball = world(run).spawn_child(frame, (Body::dynamic(), Collider::sphere(0.5)))?;
         run.play(1.0)?;
@@ -73,7 +80,8 @@ fn a_body_falls_as_newton_says_and_lands_on_a_fitted_collider() {
         run.play(3.0)?;
         assert!(world(run).get::<Transform>(ball)?.translation.abs_diff_eq(Vec3::Y * -9.5, 0.02));
 
-        let below = |run: &mut Run, x| world(run).physics().cast_ray(Vec3::new(x, 5.0, 0.0), Vec3::NEG_Y, 4.5, Filter::SOLID);
+        let below =
+            |run: &mut Run, x| world(run).physics().cast_ray(Vec3::new(x, 5.0, 0.0), Vec3::NEG_Y, 4.5, Filter::SOLID);
         assert_eq!(below(run, 1.0).map(|hit| hit.entity), Some(ball));
         world(run).get_mut::<Transform>(frame)?.translation.x = 3.0;
         assert_eq!((below(run, 1.0).is_some(), below(run, 3.0).is_some()), (false, true));
