@@ -10,6 +10,7 @@ mod games;
 mod input;
 mod inspector;
 mod render;
+mod scene_files;
 mod shaders;
 mod steady;
 mod support;
