@@ -42,8 +42,15 @@ void main() {
 #endif
     vec2 radii = max(wanted, pixel);
     vec2 offset = mat2(along, -along.y, along.x) * (corner * radii);
-    vec4 clip = view.clip_from_world * vec4(position + view.right * offset.x + view.up * offset.y, 1.0);
-    gl_Position = size > 0.0 && size < FARTHEST ? clip : vec4(0.0, 0.0, -1.0, 1.0);
+    vec4 center = view.clip_from_world * vec4(position, 1.0);
+    vec4 clip = center + view.clip_from_world * vec4(view.right * offset.x + view.up * offset.y, 0.0);
+
+    // One clipped vertex sends thousands down Mesa's slow path. So what is dead or unseen shrinks to a point inside the
+    // view, and what lies on the picture's edge lands in the viewport's margin.
+    vec2 reach = center.w * (1.0 + 2.0 * length(radii) / (pixel * view.size));
+    bool is_seen = all(lessThan(abs(center.xy), reach)) && center.z >= 0.0 && center.z <= center.w;
+    clip.xy *= drawn.picture_share;
+    gl_Position = is_seen && size > 0.0 && size < FARTHEST ? clip : vec4(0.0, 0.0, 0.5, 1.0);
 
     shape = vec4(corner, wanted.x / radii.x * wanted.y / radii.y, saturate(particles[place].additive));
     color = particles[place].color;

@@ -3,6 +3,8 @@
 layout(push_constant) uniform Drawn {
     vec3 emitter_position;
     float seconds;
+    // How much of the viewport's width and height the picture takes.
+    vec2 picture_share;
     uint first;
     uint mask;
     uint seed;

@@ -7,7 +7,7 @@ use glam::{Quat, Vec2, Vec3};
 use vulkiln_device::Format;
 use vulkiln_live::{Event, HotReload};
 use vulkiln_render::Shot;
-use vulkiln_scene::{Color, CustomShader, Emitter, Fog, Material, NodeId, Transform};
+use vulkiln_scene::{Camera, Color, CustomShader, Emitter, Fog, Material, NodeId, Transform};
 use vulkiln_testing::{Needs, gpu_test};
 
 use crate::studio::{PIXEL, Picture, Studio, assert_color, assert_near, studio, studio_on_each_driver};
@@ -195,6 +195,30 @@ fn a_look_has_its_coordinates_from_the_top_left_and_stretch_follows_the_velocity
         start(&mut studio, squares("p.velocity.y = 2.0; p.stretch = 0.5;", "").with_burst(1), Vec3::ZERO);
         let inside = |place: Vec2| place.abs().cmplt(Vec2::new(0.125, 0.625)).all();
         studio.picture().check(0.1 * SHARE, |place| Some(if inside(place) { SHARE } else { 0.0 }));
+    });
+}
+
+#[test]
+fn a_particle_shows_its_part_across_the_edge_and_nothing_from_behind_the_eye() {
+    studio_on_each_driver(|mut studio| {
+        // At Z = 0 this sees what the orthographic camera does.
+        let perspective = Camera::look_at(Vec3::Z, Vec3::ZERO).with_fov(std::f32::consts::FRAC_PI_2);
+        for camera in [studio.camera, perspective] {
+            studio.clear(0.0);
+            studio.camera = camera;
+            let mut emitter = squares("p.size = particle_number == 0u ? 16.0 : 0.5;", "");
+            for place in [[0.0, 8.75, 0.0], [1.125, 0.0, 0.0], [-1.125, -1.125, 0.0], [3.0, 0.0, 0.0], [0.0, 0.0, 11.0]]
+            {
+                emitter.burst_at(place.into(), 1);
+            }
+            studio.scene.lines.line(Vec3::new(-0.5, 0.5 * PIXEL, 0.0), Vec3::new(0.5, 0.5 * PIXEL, 0.0), Color::BLUE);
+            start(&mut studio, emitter, Vec3::ZERO);
+            let inside = |Vec2 { x, y }| y > 0.75 || (x > 0.875 && y.abs() < 0.25) || x.max(y) < -0.875;
+            let picture = studio.picture();
+            picture.check(0.1 * SHARE, |place| Some(if inside(place) { SHARE } else { 0.0 }));
+            // Lines come next, and have the ordinary viewport.
+            assert_eq!([0.45, 0.55].map(|x| picture.at(x, 0.5 * PIXEL).z), [1.0, 0.0]);
+        }
     });
 }
 

@@ -10,6 +10,7 @@ mod stream;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use glam::{UVec2, Vec2};
 use vulkiln_device::{BufferUsage, Device, Readback, RenderPass, Result};
 use vulkiln_live::Pipelines;
 use vulkiln_scene::{NodeId, Revision, Scene};
@@ -24,6 +25,10 @@ use crate::view::View;
 
 /// In seconds. A longer jump in time counts as this.
 const LONGEST_FRAME: f32 = 1.0;
+/// In pixels: how far the viewport reaches past the picture, so that small particles on its edge need no clipping.
+const MARGIN: f32 = 64.0;
+/// Every driver takes a viewport of this width and height.
+const LARGEST_VIEWPORT: f32 = 4096.0;
 
 pub(crate) struct Particles {
     programs: Programs,
@@ -123,12 +128,18 @@ impl Particles {
         order.clear();
         order.extend(living.filter_map(|(&node, stream)| Some((view.depth_of(stream.position()?), node))));
         order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        if !order.is_empty() {
-            pass.set_data("view", &view.block);
+        if order.is_empty() {
+            return;
         }
+        let size = UVec2::from(pass.size()).as_vec2();
+        let margin = ((LARGEST_VIEWPORT - size) / 2.0).floor().clamp(Vec2::ZERO, Vec2::splat(MARGIN));
+        let widened = size + 2.0 * margin;
+        pass.set_viewport([-margin.x, -margin.y, widened.x, widened.y]);
+        pass.set_data("view", &view.block);
         for stream in order.iter().map(|(_, node)| &self.streams[node]) {
             if let Some((pipeline, corners)) = self.programs.drawing(stream.program, look)
-                && let Some((drawn, (buffer, _))) = stream.drawn(self.moment.seconds).zip(stream.ring.buffer())
+                && let Some((drawn, (buffer, _))) =
+                    stream.drawn(self.moment.seconds, size / widened).zip(stream.ring.buffer())
                 && stream.values.bind(pass, pipelines, pipeline)
             {
                 pass.push_constants(&drawn);
@@ -136,6 +147,7 @@ impl Particles {
                 pass.draw(0..stream.ring.count() * corners, 0..1);
             }
         }
+        pass.set_viewport([0.0, 0.0, size.x, size.y]);
     }
 
     pub fn destroy(mut self, device: &mut Device) {

@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use glam::{Affine3A, Mat4, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use vulkiln_device::{Device, Result, shader_struct};
 use vulkiln_live::Pipelines;
 use vulkiln_scene::{CustomShader, Emitter, NodeId};
@@ -43,6 +43,7 @@ shader_struct! {
     pub(super) struct Drawn {
         emitter_position: Vec3,
         seconds: f32,
+        picture_share: Vec2,
         first: u32,
         mask: u32,
         seed: u32,
@@ -151,10 +152,10 @@ impl Stream {
     }
 
     /// `None` if there is nothing to draw.
-    pub fn drawn(&self, seconds: f32) -> Option<Drawn> {
+    pub fn drawn(&self, seconds: f32, picture_share: Vec2) -> Option<Drawn> {
         let (_, mask) = self.ring.buffer().filter(|_| self.ring.count() > 0)?;
         let (emitter_position, first) = (self.position()?, self.ring.numbers.start as u32);
-        Some(Drawn { emitter_position, seconds, first, mask, seed: self.seed })
+        Some(Drawn { emitter_position, seconds, picture_share, first, mask, seed: self.seed })
     }
 
     /// `None` while it is hidden.
