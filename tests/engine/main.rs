@@ -12,6 +12,7 @@ mod inspector;
 mod render;
 mod scene_files;
 mod shaders;
+mod shipping;
 mod steady;
 mod support;
 mod tutorial;
