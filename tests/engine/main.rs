@@ -5,10 +5,12 @@
 mod bad_input;
 mod controls;
 mod examples;
+mod first_game;
 mod games;
 mod input;
 mod inspector;
 mod render;
+mod scene_files;
 mod shaders;
 mod shipping;
 mod steady;
@@ -16,3 +18,4 @@ mod support;
 mod tutorial;
 mod viewer;
 mod windows;
+mod world;

@@ -22,6 +22,7 @@ mod output;
 #[doc(hidden)]
 pub mod pack;
 mod painter;
+mod scene_file;
 mod stats;
 mod storage;
 mod system;
@@ -40,6 +41,7 @@ pub use headless::Headless;
 pub use input::{Bindings, Button, Control, Controls, Input, InputEvent, Key, Pad, Source, Stick};
 pub use named_target::NamedTarget;
 pub use output::Picture;
+pub use scene_file::{Properties, SceneFile};
 pub use storage::Storage;
 pub use system::{Checkup, Gpu};
 #[cfg(feature = "tools")]
