@@ -229,10 +229,12 @@ fn a_damaged_asset_or_a_failed_build_or_rehearsal_packs_nothing() {
     game.write("assets/later/song.ogg", "no sound");
     let model = r#"{"asset": {"version": "2.0"}, "buffers": [{"uri": "gone.bin", "byteLength": 4}]}"#;
     game.write("assets/later/boss.gltf", model);
+    game.write("assets/later/cave.toml", "format_version = 1\neffects = [{ file = \"fog.post\" }]");
     game.fails_to_pack(&[
         "rings/assets/later/map.png",
         "rings/assets/later/song.ogg",
         "gone.bin",
+        "fog.post",
         "failed its rehearsal",
     ]);
 
@@ -250,12 +252,12 @@ fn only_an_earlier_pack_is_replaced_and_only_by_a_whole_one() {
     for (folder, message) in [(".", "not an earlier pack"), ("README.md", "not a folder"), ("assets/x", "among the")] {
         expect(game.pack(&format!("-o {folder}")), 1, &[message]);
     }
-    game.write("assets/old.txt", "");
+    game.write("assets/old.toml", "lives = 3");
     fs::create_dir(game.path("dist")).unwrap();
     expect(game.pack("-o dist"), 0, &[]);
-    fs::remove_file(game.path("assets/old.txt")).unwrap();
+    fs::remove_file(game.path("assets/old.toml")).unwrap();
     expect(game.pack_built("-o dist", Some(Path::new("/bin/false"))), 1, &["failed its rehearsal"]);
-    assert_eq!(listing(&game.path("dist/assets")), "ball.surface collect.wav old.txt");
+    assert_eq!(listing(&game.path("dist/assets")), "ball.surface collect.wav old.toml");
 
     game.write("dist/assets/notes.txt", "mine");
     expect(game.pack("-o dist"), 1, &["holds assets/notes.txt, which was added after it was packed"]);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use vulkiln_scene::{Environment, Font, Image, LoadError, Model};
 
-use crate::Asset;
+use crate::{Asset, SceneFile};
 
 /// What a file's extension says that it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,8 @@ pub enum FileKind {
     Environment,
     Font,
     Sound,
+    /// A scene file, or a table of the game's own.
+    Toml,
 }
 
 impl FileKind {
@@ -27,6 +29,7 @@ impl FileKind {
             "hdr" => Self::Environment,
             "ttf" | "otf" => Self::Font,
             "wav" | "ogg" | "flac" | "mp3" => Self::Sound,
+            "toml" => Self::Toml,
             _ => return None,
         })
     }
@@ -38,6 +41,8 @@ impl FileKind {
             Self::Picture => needs::<Image>(path),
             Self::Environment => needs::<Environment>(path),
             Self::Font => needs::<Font>(path),
+            Self::Toml if is_scene(path) => needs::<SceneFile>(path),
+            Self::Toml => Ok(Vec::new()),
             // Unlike a sound, it may be of any length.
             #[cfg(feature = "audio")]
             Self::Sound => needs::<vulkiln_audio::Music>(path),
@@ -45,6 +50,13 @@ impl FileKind {
             Self::Sound => Ok(Vec::new()),
         }
     }
+}
+
+/// It does not parse the file, so that a scene with a fault in its syntax is still taken for one.
+fn is_scene(path: &Path) -> bool {
+    let text = String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned();
+    let top = text.trim_start_matches('\u{feff}').lines().map(str::trim_start);
+    top.take_while(|line| !line.starts_with('[')).any(|line| line.starts_with("format_version"))
 }
 
 fn needs<T: Asset>(path: &Path) -> Result<Vec<PathBuf>, LoadError> {

@@ -68,8 +68,9 @@ fn asset_name(literal: &Literal, call: &str) -> Option<String> {
     let source = literal.to_string();
     let name = source.trim_start_matches('r').trim_matches('#').strip_prefix('"')?.strip_suffix('"')?;
     let kind = FileKind::of(Path::new(name));
-    // A game may well write pictures, and a string with spaces may be a sentence.
-    let is_evident = kind != Some(FileKind::Picture) && !name.contains(' ') && !NOT_ASSETS.contains(&call);
+    // A game may well write pictures and settings, and a string with spaces may be a sentence.
+    let is_evident =
+        !matches!(kind, Some(FileKind::Picture | FileKind::Toml)) && !name.contains(' ') && !NOT_ASSETS.contains(&call);
     let is_file = (kind.is_some() || is_program(Path::new(name))) && !name.contains(['{', '\\', '*', '\n']);
     (is_file && (call == "load" || is_evident)).then(|| name.to_owned())
 }
