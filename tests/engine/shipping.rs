@@ -187,7 +187,7 @@ fn every_broken_shader_and_every_file_that_shaders_or_code_lack_is_named_before_
     game.write(
         "src/levels/late.rs",
         r##"fn late() {
-            assets.load::<Image>("the map.png");
+            assets.load::<Image>("the map.png"); assets.load("boss.SURFACE");
             spawn(&[r#"tower.glb"#]); // "comment.glb"
             [picture.save("shot.png"), format!("{level}.glb"), include_bytes!("../a.ttf"), "no more a.wav", "boss.SURFACE"];
         }
@@ -201,13 +201,15 @@ fn every_broken_shader_and_every_file_that_shaders_or_code_lack_is_named_before_
         "assets/gone.glsl, which is missing",
         "unused.glsl:1:33",
         "late.rs:2: error: \"the map.png\" is not in",
+        "late.rs:2: error: \"boss.SURFACE\" is not in",
         "late.rs:3: error: \"tower.glb\"",
         "late.rs:7: error: \"Collect.wav\"",
-        "because of the 8 errors above",
+        "because of the 9 errors above",
     ]);
     assert!(!errors.contains("cargo build"));
 
-    let unchecked = r#"["later", "a.post", "b.comp", "c.frag", "unused.glsl", "the map.png", "tower.glb"]"#;
+    let unchecked =
+        r#"["later", "boss.SURFACE", "a.post", "b.comp", "c.frag", "unused.glsl", "the map.png", "tower.glb"]"#;
     game.edit(
         "Cargo.toml",
         "[workspace]",

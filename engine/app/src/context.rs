@@ -45,7 +45,7 @@ pub struct Context {
     pub(crate) exiting: bool,
     pub(crate) painter: Painter,
     pub(crate) format: Format,
-    cache_folder: Option<PathBuf>,
+    pub(crate) cache_folder: Option<PathBuf>,
 }
 
 impl Context {
@@ -93,6 +93,7 @@ impl Context {
 
     pub(crate) fn end_update(&mut self) {
         self.world.place_scenes();
+        self.assets.end_update();
         self.world.sync();
         #[cfg(feature = "physics")]
         self.world.end_physics_frame();

@@ -195,6 +195,9 @@ impl Engine {
     }
 
     fn draw_with_shaders_that_fit(&mut self, game: &mut dyn Game, target: Texture) -> Result {
+        if !self.has_begun && !self.is_scripted {
+            return self.context.clear(target);
+        }
         while let Err(error) = game.draw(&mut self.context, target) {
             if !could_be_a_shaders_fault(&error) {
                 return Err(error);

@@ -121,6 +121,7 @@ pub(crate) fn play_start<T>(
     inspect: impl FnOnce(&mut Context) -> Result<T>,
 ) -> Result<T> {
     let mut stage = Stage::new(app)?;
+    stage.engine.context.assets.keeps_all = true;
     let mut game = start(&mut stage.engine.context)?;
     for step in 0..=60 * seconds {
         stage.update(&mut *game, 1.0 / 60.0)?;

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use vulkiln_device::{ColorTarget, RenderTargets, Texture};
+use vulkiln_device::{ColorTarget, Device, RenderTargets, Texture};
+use vulkiln_live::Pipelines;
 use vulkiln_render::{CanvasPainter, Renderer};
 use vulkiln_scene::{Handle, Image};
 
@@ -15,6 +16,22 @@ pub(crate) struct Painter {
     canvases: Option<CanvasPainter>,
     /// Whether the canvas has had this update's entities.
     pub has_sprites: bool,
+}
+
+impl Painter {
+    fn renderer(
+        &mut self,
+        device: &mut Device,
+        pipelines: &mut Pipelines,
+        cache: Option<&Path>,
+    ) -> vulkiln_device::Result<&mut Renderer> {
+        let renderer = match &mut self.renderer {
+            Some(renderer) => return Ok(renderer),
+            none => none.insert(Renderer::new(device, pipelines)?),
+        };
+        renderer.set_cache_folder(cache.map(Path::to_owned));
+        Ok(renderer)
+    }
 }
 
 /// Drawing, for a [`Game::draw`](crate::Game::draw) of your own.
@@ -35,12 +52,12 @@ impl Context {
     /// Draws what the world's cameras see. With nothing to see, as in a 2D game, it clears the target.
     pub fn draw_world(&mut self, target: Texture) -> Result {
         let (info, time) = (self.device.texture_info(target)?, self.clock.elapsed() as f32);
-        let (folder, Self { world, device, pipelines, painter, .. }) = (self.cache_folder().map(Path::to_owned), self);
+        let Self { world, device, pipelines, painter, cache_folder, .. } = self;
         let covered = world.shoot(target, [info.width, info.height], time, |scene, shots| {
-            if painter.renderer.is_none() && !shots.is_empty() {
-                painter.renderer.insert(Renderer::new(device, pipelines)?).set_cache_folder(folder);
+            if painter.renderer.is_none() && shots.is_empty() {
+                return Ok(());
             }
-            painter.renderer.as_mut().map_or(Ok(()), |renderer| renderer.draw_shots(device, pipelines, scene, shots))
+            painter.renderer(device, pipelines, cache_folder.as_deref())?.draw_shots(device, pipelines, scene, shots)
         })?;
         if let (Some(renderer), Some(canvases)) = (&painter.renderer, &mut painter.canvases) {
             for image in world.rendered_images() {
@@ -49,11 +66,12 @@ impl Context {
                 }
             }
         }
-        if !covered {
-            let targets = RenderTargets::new("clear").color(ColorTarget::clear(target, [0.0, 0.0, 0.0, 1.0]));
-            device.render_pass(&targets, |_| {})?;
-        }
-        Ok(())
+        if covered { Ok(()) } else { self.clear(target) }
+    }
+
+    pub(crate) fn clear(&mut self, target: Texture) -> Result {
+        let targets = RenderTargets::new("clear").color(ColorTarget::clear(target, [0.0, 0.0, 0.0, 1.0]));
+        Ok(self.device.render_pass(&targets, |_| {})?)
     }
 
     /// The depth of what the world's last camera has just drawn, if its settings [keep](vulkiln_render::Settings::keep_depth)
@@ -65,7 +83,9 @@ impl Context {
     /// Copies what a pass of your own has drawn into a [rendered](Image::rendered) picture, for the materials and
     /// sprites that show it. `source` has the picture's size, and is 8-bit RGBA.
     pub fn fill_image(&mut self, image: &Handle<Image>, source: Texture) -> Result {
-        if let (Some(renderer), Some(image)) = (&mut self.painter.renderer, image.get()) {
+        if let Some(image) = image.get() {
+            let renderer =
+                self.painter.renderer(&mut self.device, &mut self.pipelines, self.cache_folder.as_deref())?;
             renderer.fill_image(&mut self.device, &image, source)?;
         }
         Ok(self.canvas_painter().and_then(|(canvases, device)| canvases.fill_picture(device, image, source))?)
@@ -76,7 +96,7 @@ impl Context {
         self.painter.renderer.iter_mut().for_each(Renderer::meter_again);
     }
 
-    fn canvas_painter(&mut self) -> vulkiln_device::Result<(&mut CanvasPainter, &mut vulkiln_device::Device)> {
+    fn canvas_painter(&mut self) -> vulkiln_device::Result<(&mut CanvasPainter, &mut Device)> {
         let canvases = match self.painter.canvases.take() {
             Some(canvases) => canvases,
             None => CanvasPainter::new(&mut self.device, &mut self.pipelines, self.format)?,

@@ -81,6 +81,12 @@ impl Collider {
         Self::of(vec![(Affine3A::IDENTITY, shape)])
     }
 
+    /// With the friction, layers and other settings of another.
+    #[doc(hidden)]
+    pub fn with_settings_of(self, other: &Self) -> Self {
+        Self { parts: self.parts, ..*other }
+    }
+
     /// A ball.
     pub fn sphere(radius: f32) -> Self {
         Self::capsule(radius, 2.0 * radius)

@@ -136,6 +136,15 @@ impl Physics {
         self.remove_walker(entity);
     }
 
+    /// Puts a kinematic body at once where it would have moved during the next step.
+    #[doc(hidden)]
+    pub fn arrive(&mut self, entity: Entity) {
+        let Some(&Object { handle, transform, character: None, .. }) = self.objects.get(entity) else { return };
+        if self.world.bodies[handle].is_kinematic() {
+            teleport(&mut self.world, handle, pose(transform.translation, transform.rotation));
+        }
+    }
+
     fn place(&mut self, entity: Entity, to: Transform) {
         let Some(object) = self.objects.get_mut(entity) else { return };
         let from = object.transform;

@@ -91,9 +91,9 @@ impl Renderer {
     }
 
     /// Copies a texture that a pass of your own has drawn into a [rendered](Image::rendered) picture, for the materials
-    /// of the last frame that show it. It must be of the picture's size, and 8-bit RGBA.
+    /// that show it, now or later. It must be of the picture's size, and 8-bit RGBA.
     pub fn fill_image(&mut self, device: &mut Device, image: &Arc<Image>, source: Texture) -> Result<()> {
-        self.frame.resident.fill_image(device, image, source)
+        self.frame.resident.keep_image(device, image, source)
     }
 
     /// The 8-bit sRGB-encoded texture that a shot of the last frame drew for a picture. It lasts until the next frame.

@@ -43,6 +43,7 @@ fn a_file_is_loaded_once_kept_through_a_bad_save_and_freed_with_its_last_handle(
 
         let content = std::sync::Arc::downgrade(&number.get().unwrap());
         drop(number);
+        run.update(0.0)?;
         eventually(|| content.upgrade().is_none().then_some(()).ok_or("it is still held".to_owned()));
         Ok(())
     });
@@ -72,6 +73,25 @@ fn a_picture_reloads_on_a_material() {
         assert_colors(run, [([0.0, 0.0], RED)]);
         folder.write_texture(BLUE);
         eventually(|| (colors(run, [[0.0, 0.0]]) == [BLUE]).then_some(()).ok_or("it is not reloaded".to_owned()));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_file_that_each_update_asks_for_stays_loaded() {
+    with_world(|run, folder| {
+        folder.write_texture(GREEN);
+        run.parts().0.update = Some(Box::new(|context| {
+            context.hud.sprite(&Sprite::new(context.assets.load::<Image>("paint.png")), [20.0, 20.0]);
+        }));
+        assert_colors(run, [([0.0, 0.0], GREEN)]);
+        let picture = run.context().assets.load::<Image>("paint.png").downgrade();
+        run.play(0.1)?;
+        assert!(picture.is_alive());
+        run.parts().0.update = None;
+        run.play(0.1)?;
+        run.draw()?;
+        eventually(|| (!picture.is_alive()).then_some(()).ok_or("it is still held".to_owned()));
         Ok(())
     });
 }

@@ -49,3 +49,21 @@ fn the_ears_go_with_the_camera() {
         Ok(())
     });
 }
+
+#[test]
+fn a_picture_that_is_filled_once_shows_on_what_comes_later() {
+    with_world(|run, _| {
+        let (context, picture) = (run.context(), Handle::from(Image::rendered(2, 2)));
+        let description = TextureDescription::new("baked", Format::Rgba8Unorm, 2, 2);
+        let baked = context.device.create_texture_with(&description, [[0u8, 0, 255, 255]; 4].as_flattened())?;
+        context.fill_image(&picture, baked)?;
+        context.device.destroy_texture(baked);
+        add_camera(run);
+        assert_colors(run, [([0.0, 0.0], BLACK)]);
+        let screen = Material::unlit(Color::WHITE).with_texture(TextureSlot::BaseColor, &picture);
+        world(run).spawn((Shape::new(Geometry::cuboid(Vec3::splat(2.0)), screen),));
+        world(run).spawn((at(30.0, 30.0, 0.0), Sprite::new(&picture)));
+        assert_colors(run, [([0.0, 0.0], BLUE), ([5.0, -5.0], BLUE)]);
+        Ok(())
+    });
+}

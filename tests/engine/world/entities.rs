@@ -99,3 +99,22 @@ fn sprites_stand_where_their_entities_do() {
         Ok(())
     });
 }
+
+#[test]
+fn entities_whose_surfaces_change_alike_go_on_sharing_a_material() {
+    with_world(|run, folder| {
+        add_camera(run);
+        folder.write("paint.surface", "uniform float blue;\nvoid surface(inout Surface s) { s.base_color.b = blue; }");
+        let shape = block(Color::BLACK);
+        for x in -4..=4 {
+            world(run).spawn((at(2.0 * x as f32, 0.0, 0.0), shape.clone(), Surfaces::all("paint.surface")));
+        }
+        for frame in 1..=20 {
+            world(run).query_mut::<&mut Surfaces>().into_iter().for_each(|it| it.set("blue", frame as f32 / 20.0));
+            run.update(0.0)?;
+        }
+        assert!(world(run).scene().materials().count() <= 2);
+        assert_colors(run, [([-8.0, 0.0], BLUE), ([8.0, 0.0], BLUE)]);
+        Ok(())
+    });
+}

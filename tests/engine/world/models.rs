@@ -60,3 +60,38 @@ fn one_copy_takes_a_surface_or_another_model_and_the_rest_stay() {
         Ok(())
     });
 }
+
+#[test]
+fn a_node_keeps_the_games_edits_and_takes_the_nodes_beneath_it_when_it_leaves() {
+    with_world(|run, folder| {
+        add_camera(run);
+        folder.write_model("square.gltf", RED, |model| model["nodes"][0]["translation"] = serde_json::json!([0, 3, 0]));
+        let model = Handle::<Model>::loading("square.gltf");
+        let [first, second] =
+            [-5.0, 5.0].map(|x| world(run).spawn((at(x, 0.0, 0.0), model.clone(), Animator::default())));
+        let stand = world(run).node(first, "Stand")?;
+        world(run).get_mut::<Transform>(stand)?.scale *= 2.0;
+        for _load_and_reload in 0..2 {
+            model.set(Model::load(folder.path().join("square.gltf"))?);
+            assert_colors(run, [([-5.0, 4.7], RED), ([5.0, 4.7], BLACK), ([5.0, 3.0], RED)]);
+        }
+
+        let square = world(run).node(first, "Square")?;
+        let badge = world(run).spawn_child(square, (block(Color::BLUE),))?;
+        world(run).despawn(stand);
+        world(run).insert(first, (Animator::playing("Slide"), Surfaces::default()))?;
+        assert!(!world(run).contains(square) && !world(run).contains(badge));
+        assert_colors(run, [([-5.0, 3.0], BLACK)]);
+
+        let (stand, square) = (world(run).node(second, "Stand")?, world(run).node(second, "Square")?);
+        world(run).set_parent(stand, None)?;
+        assert_near(world(run).world_transform(square)?.translation, [0.0, 3.0, 0.0]);
+        assert_colors(run, [([0.0, 3.0], RED), ([5.0, 3.0], BLACK)]);
+        model.set(Model::load(folder.path().join("square.gltf"))?);
+        run.play(0.1)?;
+        world(run).despawn(stand);
+        assert!(!world(run).contains(square));
+        assert_colors(run, [([0.0, 3.0], BLACK), ([5.0, 3.0], RED)]);
+        Ok(())
+    });
+}

@@ -103,3 +103,36 @@ fn colliders_are_drawn_when_asked_for() {
         Ok(())
     });
 }
+
+#[test]
+fn a_fitted_collider_keeps_its_settings_and_follows_its_mesh() {
+    with_world(|run, _| {
+        let shape = block(Color::RED);
+        world(run).spawn((shape.clone(), FittedCollider::Hull, Collider::sphere(0.1).sensor()));
+        for side in [2.0, 6.0] {
+            shape.geometry.set(Geometry::cuboid(Vec3::splat(side)));
+            let mut cast = |filter| world(run).physics().cast_ray(Vec3::Y * 9.0, Vec3::NEG_Y, 20.0, filter);
+            assert!(cast(Filter::SOLID).is_none());
+            assert_near(cast(Filter::SOLID.with_sensors()).unwrap().point, [0.0, side / 2.0, 0.0]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_teleported_platform_leaves_its_rider_behind() {
+    with_world(|run, _| {
+        let platform =
+            world(run).spawn((at(0.0, -0.5, 0.0), Body::kinematic(), Collider::cuboid(Vec3::new(8.0, 1.0, 8.0))));
+        let rider = world(run).spawn((Character::new(1.0, 0.3),));
+        run.parts().0.step = Some(Box::new(move |context| context.world.physics().move_character(rider, Vec3::NEG_Y)));
+        run.play(0.2)?;
+        world(run).get_mut::<Transform>(platform)?.translation.x = 0.5;
+        run.play(0.2)?;
+        world(run).teleport(platform, at(2.5, -0.5, 0.0))?;
+        run.play(0.2)?;
+        let x = world(run).world_transform(rider)?.translation.x;
+        assert!((x - 0.5).abs() < 0.01, "{x}");
+        Ok(())
+    });
+}

@@ -71,6 +71,8 @@ pub(super) struct Entry {
     /// The latest change that has not been loaded yet.
     save: Option<(PathBuf, Instant)>,
     has_ended_a_load: bool,
+    /// A handle of its own, kept while every update asks for it anew, and whether this one has.
+    pin: Option<(Box<dyn Any + Send>, bool)>,
 }
 
 struct Job {
@@ -100,11 +102,20 @@ impl Entry {
             watched: BTreeSet::new(),
             save: None,
             has_ended_a_load: false,
+            pin: None,
         }
     }
 
     pub fn handle<T: 'static>(&self) -> Option<Handle<T>> {
         (&*self.slot as &dyn Any).downcast_ref::<(WeakHandle<T>, Load<T>)>()?.0.upgrade()
+    }
+
+    pub fn pin<T: Send + Sync + 'static>(&mut self, handle: &Handle<T>) {
+        self.pin.get_or_insert_with(|| (Box::new(handle.clone()), true)).1 = true;
+    }
+
+    pub fn loosen(&mut self) {
+        self.pin.take_if(|(_, is_wanted)| !std::mem::take(is_wanted));
     }
 
     pub fn is_alive(&self) -> bool {

@@ -28,16 +28,26 @@ pub struct Assets {
     watch: Watch,
     /// How many first loads have ended since none was under way.
     finished: usize,
+    /// Whether nothing is freed, so that [`Assets::paths`] is all that was ever loaded.
+    pub(crate) keeps_all: bool,
 }
 
 impl Assets {
     pub(crate) fn new(folder: PathBuf) -> Self {
-        Self { folder, entries: HashMap::new(), workers: Workers::default(), watch: Watch::default(), finished: 0 }
+        Self {
+            folder,
+            entries: HashMap::new(),
+            workers: Workers::default(),
+            watch: Watch::default(),
+            finished: 0,
+            keeps_all: false,
+        }
     }
 
     /// Starts loading a file, and returns at once. A relative path starts from the [folder](Assets::folder).
     ///
-    /// What a game asks for as it starts is there before its first update.
+    /// What a game asks for as it starts is there before its first update. Asking in every update is enough
+    /// to keep a file loaded.
     pub fn load<T: Asset>(&mut self, path: impl AsRef<Path>) -> Handle<T> {
         self.load_with(path.as_ref(), None, |path, _, before: Option<&T>| {
             let value = before.map_or_else(|| T::load(path), |before| before.reload(path))?;
@@ -53,11 +63,15 @@ impl Assets {
     ) -> Handle<T> {
         let path: PathBuf = self.folder.join(path).components().filter(|part| *part != Component::CurDir).collect();
         let key = (TypeId::of::<T>(), path);
-        if let Some(handle) = self.entries.get(&key).and_then(Entry::handle) {
+        if let Some(entry) = self.entries.get_mut(&key)
+            && let Some(handle) = entry.handle()
+        {
+            entry.pin(&handle);
             return handle;
         }
         let handle = Handle::loading(&key.1);
         let mut entry = Entry::new(&handle, subject, load);
+        entry.pin(&handle);
         entry.start(&mut self.workers, Loader::new());
         self.entries.insert(key, entry).into_iter().for_each(|old| old.end(&mut self.watch));
         handle
@@ -91,6 +105,13 @@ impl Assets {
     /// The files that are in use.
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
         self.entries.keys().map(|(_, path)| path.as_path())
+    }
+
+    /// Lets go of the files that no call of `load` has asked for since the last update.
+    pub(crate) fn end_update(&mut self) {
+        if !self.keeps_all {
+            self.entries.values_mut().for_each(Entry::loosen);
+        }
     }
 
     /// Blocks until no first load is under way. The next poll reports them.

@@ -79,7 +79,8 @@ impl Surfaces {
 pub struct InstanceValue(pub Vec4);
 
 /// A collider that is made from an entity's model or shape, when that has loaded and whenever it is reloaded. The
-/// engine inserts it as the entity's [`Collider`](vulkiln_physics::Collider).
+/// engine inserts it as the entity's [`Collider`](vulkiln_physics::Collider). One that is there already stands in until
+/// then, and keeps its settings, such as friction and layers.
 #[cfg(feature = "physics")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -22,10 +22,10 @@ impl World {
         if !self.scene.set_parent(node, above) {
             return Err(EntityError::Cycle(entity));
         }
+        self.leave_model(entity);
         self.leave_parent(entity);
         let record = &mut self.records[entity];
         (record.parent, record.snaps) = (parent, true);
-        record.family.iter_mut().for_each(|family| family.part = None);
         parent.into_iter().for_each(|parent| self.records[parent].family().children.push(entity));
         self.records.touch(entity);
         Ok(())
@@ -43,7 +43,13 @@ impl World {
 
     pub(super) fn leave_parent(&mut self, entity: Entity) {
         if let Some(parent) = self.records[entity].parent.take() {
-            self.records[parent].family().children.retain(|&child| child != entity);
+            // Many children are mostly removed from one end or the other.
+            let children = &mut self.records[parent].family().children;
+            if children.pop_if(|last| *last == entity).is_none()
+                && let Some(index) = children.iter().position(|&child| child == entity)
+            {
+                children.remove(index);
+            }
         }
     }
 
@@ -69,7 +75,7 @@ impl World {
         space
     }
 
-    fn local_transform(&self, entity: Entity) -> Transform {
+    pub(super) fn local_transform(&self, entity: Entity) -> Transform {
         self.get(entity).map_or(Transform::IDENTITY, |transform| *transform)
     }
 

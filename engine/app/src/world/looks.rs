@@ -89,21 +89,22 @@ impl Looks {
         surfaces: &Surfaces,
     ) -> LookId {
         let key = wanted.key();
-        if let Some(id) = had.filter(|id| self.all[id.0].key == key) {
-            let look = &mut self.all[id.0];
-            if look.surfaces == *surfaces {
-                return id;
-            }
-            // A game may set a uniform in every frame.
-            if look.users.len() == 1 && !look.surfaces.is_empty() && !surfaces.is_empty() {
-                look.surfaces.clone_from(surfaces);
-                look.restyle(scene);
-                return id;
-            }
+        if let Some(id) = had.filter(|id| self.all[id.0].key == key && self.all[id.0].surfaces == *surfaces) {
+            return id;
         }
         had.into_iter().for_each(|id| self.leave(id, entity));
         let kin = self.by_key.entry(key).or_default();
-        let id = kin.iter().copied().find(|id| self.all[id.0].surfaces == *surfaces).unwrap_or_else(|| {
+        let equal = kin.iter().copied().find(|id| self.all[id.0].surfaces == *surfaces);
+        // A game may set a uniform in every frame, so a look that nothing has now is written over.
+        let spare = || {
+            let is_spare = |look: &Look| look.users.is_empty() && !look.surfaces.is_empty() && !surfaces.is_empty();
+            let own = had.filter(|id| self.all[id.0].key == key);
+            let id = own.into_iter().chain(kin.iter().copied()).find(|id| is_spare(&self.all[id.0]))?;
+            self.all[id.0].surfaces.clone_from(surfaces);
+            self.all[id.0].restyle(scene);
+            Some(id)
+        };
+        let id = equal.or_else(spare).unwrap_or_else(|| {
             let source = match wanted {
                 Wanted::Shape(shape) => Source::Shape(shape.geometry.downgrade(), shape.material.downgrade()),
                 Wanted::Model(model) => Source::Model(model.downgrade()),
@@ -223,6 +224,13 @@ impl Source {
 }
 
 impl Look {
+    /// The handle that [`Look::version`] is of.
+    #[cfg(feature = "physics")]
+    pub fn mesh_source(&self) -> HandleId {
+        let (Key::Shape(id, _) | Key::Model(id)) = self.key;
+        id
+    }
+
     /// Writes its own materials again.
     fn restyle(&mut self, scene: &mut Scene) {
         let mut write =

@@ -122,6 +122,7 @@ impl World {
     /// Removes an entity and all beneath it, unless it is gone already.
     pub fn despawn(&mut self, entity: Entity) {
         let Some(node) = self.records.get(entity).map(|record| record.node) else { return };
+        self.leave_model(entity);
         self.leave_parent(entity);
         self.scene.remove_node(node);
         let mut waiting = vec![entity];

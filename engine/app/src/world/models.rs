@@ -6,6 +6,7 @@ use hecs::Entity;
 use vulkiln_scene::{Animator, Handle, Instance, Model, Node, NodeId, Transform};
 
 use super::looks::{LookId, Made};
+use super::motion::take_changes;
 use super::records::Has;
 use super::{EntityError, World};
 
@@ -73,6 +74,25 @@ impl World {
         old.iter().map(Instance::root).for_each(|root| self.scene.remove_node(root));
     }
 
+    /// Makes a part an ordinary entity. The parts whose nodes are beneath its own become its descendants.
+    pub(super) fn leave_model(&mut self, part: Entity) {
+        let Some(owner) = self.parent(part).filter(|_| self.records[part].part().is_some()) else { return };
+        let parts =
+            Vec::from_iter(self.children(owner).iter().copied().filter(|&it| self.records[it].part().is_some()));
+        for &other in &parts {
+            let nodes = std::iter::successors(Some(self.records[other].node), |&node| self.scene.node(node).parent);
+            let above =
+                nodes.skip(1).filter_map(|node| parts.iter().copied().find(|&it| self.records[it].node == node));
+            let above = Vec::from_iter(above);
+            if above.contains(&part) {
+                self.leave_parent(other);
+                self.records[above[0]].family().children.push(other);
+                (self.records[other].parent, self.records[other].family().part) = (Some(above[0]), None);
+            }
+        }
+        self.records[part].family().part = None;
+    }
+
     /// Gives a part the node that has its name, or else an empty one.
     fn bind_part(&mut self, owner: Entity, part: Entity) {
         let Some(name) = self.records[part].part() else { return };
@@ -103,15 +123,18 @@ impl World {
         }
         let record = &mut self.records[part];
         (record.has, record.worn) = (Has { light: false, emitter: false, instance_value: false, ..record.has }, 0);
+        let (before, edited) = (record.family().pose, self.local_transform(part));
         self.read_pose(part);
-        self.records.touch(part);
+        if let Ok(transform) = self.get_mut::<Transform>(part) {
+            take_changes(transform, before, edited);
+        }
     }
 
     /// Makes a part's transform that of its node.
     fn read_pose(&mut self, part: Entity) {
         let record = &mut self.records[part];
         let pose = self.scene.node(record.node).transform;
-        (record.from, record.to) = (pose, pose);
+        (record.from, record.to, record.family().pose) = (pose, pose, pose);
         let _ = self.entities.insert_one(part, pose);
     }
 

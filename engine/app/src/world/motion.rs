@@ -9,6 +9,18 @@ use vulkiln_scene::Transform;
 use super::records::Record;
 use super::{EntityError, World};
 
+/// Copies those of the translation, the rotation and the scale that differ between `before` and `now`.
+pub(super) fn take_changes(into: &mut Transform, before: Transform, now: Transform) {
+    fn take<T: PartialEq>(into: &mut T, before: T, now: T) {
+        if before != now {
+            *into = now;
+        }
+    }
+    take(&mut into.translation, before.translation, now.translation);
+    take(&mut into.rotation, before.rotation, now.rotation);
+    take(&mut into.scale, before.scale, now.scale);
+}
+
 impl Record {
     /// Takes in its component, and says whether that has changed.
     pub(super) fn follow(&mut self, transform: Transform, is_stepping: bool) -> bool {
@@ -16,14 +28,7 @@ impl Record {
         if snaps {
             self.from = transform;
         } else if !is_stepping {
-            fn take<T: PartialEq>(from: &mut T, before: T, now: T) {
-                if before != now {
-                    *from = now;
-                }
-            }
-            take(&mut self.from.translation, before.translation, transform.translation);
-            take(&mut self.from.rotation, before.rotation, transform.rotation);
-            take(&mut self.from.scale, before.scale, transform.scale);
+            take_changes(&mut self.from, before, transform);
         }
         snaps || before != transform
     }
@@ -35,10 +40,15 @@ impl Record {
 
 /// Motion.
 impl World {
-    /// Sets an entity's [`Transform`] so that it is never drawn on its way there, even from a fixed step.
+    /// Sets an entity's [`Transform`] so that it is never drawn on its way there, even from a fixed step, and so that
+    /// a kinematic body pushes and carries nothing.
     pub fn teleport(&mut self, entity: Entity, transform: Transform) -> Result<(), EntityError> {
         self.insert(entity, (transform,))?;
         self.records[entity].snaps = true;
+        #[cfg(feature = "physics")]
+        if self.has::<vulkiln_physics::Body>(entity) {
+            self.physics().arrive(entity);
+        }
         Ok(())
     }
 

@@ -72,18 +72,26 @@ impl World {
     }
 
     fn fit_collider(&mut self, entity: Entity) {
-        let wanted = self.get::<FittedCollider>(entity).ok().map(|it| *it);
+        let Ok(kind) = self.get::<FittedCollider>(entity).map(|it| *it) else { return };
+        let record = &self.records[entity];
+        let Some(look) = record.look.map(|look| self.looks.get(look)).filter(|look| look.made.is_some()) else {
+            return;
+        };
+        let wanted = Some((kind, look.mesh_source(), look.version));
         if std::mem::replace(&mut self.records[entity].has.fitted, wanted) == wanted {
             return;
         }
         let geometry = self.get::<Shape>(entity).ok().and_then(|shape| shape.geometry.get());
-        let collider = match (wanted, self.model_of(entity), geometry) {
-            (Some(FittedCollider::Mesh), Some(model), _) => Collider::scene_mesh(&model.scene),
-            (Some(FittedCollider::Hull), Some(model), _) => Collider::scene_hull(&model.scene),
-            (Some(FittedCollider::Mesh), _, Some(geometry)) => Collider::mesh(geometry),
-            (Some(FittedCollider::Hull), _, Some(geometry)) => Collider::hull(geometry),
-            _ => return drop(self.entities.remove_one::<Collider>(entity)),
+        let mut collider = match (kind, self.model_of(entity), geometry) {
+            (FittedCollider::Mesh, Some(model), _) => Collider::scene_mesh(&model.scene),
+            (FittedCollider::Hull, Some(model), _) => Collider::scene_hull(&model.scene),
+            (FittedCollider::Mesh, _, Some(geometry)) => Collider::mesh(geometry),
+            (FittedCollider::Hull, _, Some(geometry)) => Collider::hull(geometry),
+            _ => return,
         };
+        if let Ok(former) = self.get::<Collider>(entity) {
+            collider = collider.with_settings_of(&former);
+        }
         let _ = self.entities.insert_one(entity, collider);
     }
 
@@ -117,6 +125,8 @@ impl World {
 
     /// After each update.
     pub(crate) fn end_physics_frame(&mut self) {
+        // While no step runs, nothing else takes in what animation has carried.
+        self.sync_physics(&[]);
         self.simulation.physics.clear_events();
         if self.draws_physics {
             self.sync();

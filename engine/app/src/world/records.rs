@@ -35,7 +35,7 @@ pub(super) struct Has {
     #[cfg(feature = "physics")]
     pub physics: bool,
     #[cfg(feature = "physics")]
-    pub fitted: Option<super::FittedCollider>,
+    pub fitted: Option<(super::FittedCollider, vulkiln_scene::HandleId, u64)>,
 }
 
 #[derive(Default)]
@@ -45,6 +45,8 @@ pub(super) struct Family {
     pub instance: Option<Instance>,
     /// If it stands for a node of its parent's model: that node's name.
     pub part: Option<String>,
+    /// That node's transform as the model or its animation last gave it. Whatever differs is the game's doing.
+    pub pose: Transform,
 }
 
 impl Record {

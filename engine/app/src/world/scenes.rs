@@ -112,7 +112,7 @@ impl World {
     fn unplace(&mut self, root: Entity) {
         let Some(Placed { file, entities, .. }) = self.scenes.placed.remove(&root) else { return };
         // An entity that the game has taken out of the scene, as a sword that is picked up, is the game's.
-        for &entity in file.plans.iter().filter_map(|plan| entities.get(&plan.name)) {
+        for &entity in file.plans.iter().rev().filter_map(|plan| entities.get(&plan.name)) {
             if self.parent(entity) == Some(root) {
                 self.despawn(entity);
             }

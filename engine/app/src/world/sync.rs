@@ -34,8 +34,6 @@ impl World {
             for (entity, look) in restyled {
                 self.wear(entity, look);
                 self.give_instance_value(entity);
-                #[cfg(feature = "physics")]
-                self.records[entity].has.fitted.take();
             }
             #[cfg(feature = "physics")]
             self.sync_physics(&dirty);

@@ -205,6 +205,12 @@ impl Resident {
         self.materials.textures.fill(device, image, source)
     }
 
+    /// As [`Self::fill_image`], for materials that come later too.
+    pub fn keep_image(&mut self, device: &mut Device, image: &Arc<Image>, source: Texture) -> Result<()> {
+        self.materials.textures.keep(device, image, source)?;
+        self.fill_image(device, image, source)
+    }
+
     /// With the modes and hooks that its surface has at present.
     pub fn style_of(&self, batch: &Batch) -> &Style {
         &self.shown[batch.style].style
@@ -213,6 +219,7 @@ impl Resident {
     pub fn destroy(mut self, device: &mut Device) {
         self.forget_scene(device);
         self.batches.drop_unused_shapes(device);
+        self.materials.textures.drop_kept(device, |_| true);
         self.materials.drop_unused(device);
     }
 }

@@ -1,6 +1,6 @@
 //! Pictures as textures with mips.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Weak};
 
 use glam::UVec4;
 use vulkiln_device::{
@@ -19,6 +19,8 @@ pub(super) struct Textures {
     sources: Cache<HandleId, (Handle<Image>, u64)>,
     /// [`HandleId::changes`] when those were last found unchanged.
     checked: u64,
+    /// What games' own passes last drew for rendered pictures, for materials that come later.
+    kept: Vec<(Weak<Image>, Texture)>,
 }
 
 impl Textures {
@@ -33,7 +35,14 @@ impl Textures {
         let image = &handle.get().unwrap_or_else(|| neutral(slot));
         let format = if slot.is_srgb() { Format::Rgba8Srgb } else { Format::Rgba8Unorm };
         let key = (Arc::as_ptr(image).addr(), format);
-        let &mut (texture, _) = self.stored.get(key, || Ok((upload(device, image, format)?, image.clone())))?;
+        let &mut (texture, _) = self.stored.get(key, || {
+            let texture = upload(device, image, format)?;
+            if let Some(&(_, kept)) = self.kept.iter().find(|(known, _)| known.as_ptr() == Arc::as_ptr(image)) {
+                device.copy_texture(kept, texture.mip(0))?;
+                device.generate_mips(texture)?;
+            }
+            Ok((texture, image.clone()))
+        })?;
         let description = sampler(source.sampler, filters_anisotropically(device));
         Ok((texture, device.sampler(&description)?))
     }
@@ -59,9 +68,32 @@ impl Textures {
         Ok(())
     }
 
+    pub fn keep(&mut self, device: &mut Device, image: &Arc<Image>, source: Texture) -> Result<()> {
+        self.drop_kept(device, |image| image.strong_count() == 0);
+        let kept = match self.kept.iter().find(|(known, _)| known.as_ptr() == Arc::as_ptr(image)) {
+            Some(&(_, kept)) => kept,
+            None => {
+                let [width, height] = image.size();
+                let texture = device.create_texture(&TextureDescription::new(
+                    "kept picture",
+                    Format::Rgba8Unorm,
+                    width,
+                    height,
+                ))?;
+                self.kept.push_mut((Arc::downgrade(image), texture)).1
+            }
+        };
+        device.copy_texture(source, kept)
+    }
+
+    pub fn drop_kept(&mut self, device: &mut Device, goes: impl Fn(&Weak<Image>) -> bool) {
+        self.kept.extract_if(.., |(image, _)| goes(image)).for_each(|(_, texture)| device.destroy_texture(texture));
+    }
+
     pub fn drop_unused(&mut self, device: &mut Device) {
         self.sources.take_unused().for_each(drop);
         self.stored.take_unused().for_each(|(texture, _)| device.destroy_texture(texture));
+        self.drop_kept(device, |image| image.strong_count() == 0);
     }
 }
 

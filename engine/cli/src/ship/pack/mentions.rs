@@ -1,7 +1,7 @@
 //! Finds the assets that a game's code names, so that one which only a late level loads is missed before a player does.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, Literal, TokenStream, TokenTree};
 use vulkiln_app::Result;
@@ -29,7 +29,7 @@ pub fn check(sources: &Path, assets: &Assets) -> Result<usize> {
             // What is not Rust is for the build to refuse.
             let tokens = String::from_utf8_lossy(&text).parse().unwrap_or_default();
             visit(tokens, "", &mut |literal, call| {
-                if let Some(name) = asset_name(literal, call).filter(|name| is_missing(Path::new(name), assets)) {
+                if let Some(name) = asset_name(literal, call).filter(|name| is_missing(Path::new(name), call, assets)) {
                     let (file, line) = (path.display(), literal.span().start().line);
                     say(format_args!("{file}:{line}: error: {name:?} is not in {}", assets.folder.display()));
                     count += 1;
@@ -75,8 +75,9 @@ fn asset_name(literal: &Literal, call: &str) -> Option<String> {
     (is_file && (call == "load" || is_evident)).then(|| name.to_owned())
 }
 
-/// The game may join the name to a folder, so any asset whose path ends so will do.
-fn is_missing(name: &Path, assets: &Assets) -> bool {
+/// Unless it is handed straight to `load`, the game may join the name to a folder, so any path that ends so will do.
+fn is_missing(name: &Path, call: &str, assets: &Assets) -> bool {
     let name = without_dots(name);
-    assets.is_checked(&name) && !assets.files.iter().any(|file| file.ends_with(&name))
+    let is_named = |file: &PathBuf| if call == "load" { *file == name } else { file.ends_with(&name) };
+    assets.is_checked(&name) && !assets.files.iter().any(is_named)
 }
