@@ -114,7 +114,9 @@ impl Clock {
         let running = if self.paused || self.jumped { 0.0 } else { self.real_delta * self.speed };
         self.delta = fixed.or(self.nudge.take()).unwrap_or(running);
         self.elapsed += f64::from(self.delta);
-        self.backlog += f64::from(self.delta.max(0.0).min(Self::LONGEST_STEP * Self::FASTEST));
+        if self.delta > 0.0 {
+            self.backlog += f64::from(self.delta.min(Self::LONGEST_STEP * Self::FASTEST));
+        }
     }
 
     /// Begins a fixed step, if one is due.

@@ -40,6 +40,7 @@ pub struct Context {
     pub(crate) notices: Notices,
     pub(crate) capture: Option<Capture>,
     /// What the files of captures are named after.
+    #[cfg_attr(not(feature = "tools"), expect(dead_code, reason = "only the inspector reads it"))]
     pub(crate) capture_name: String,
     pub(crate) size: [u32; 2],
     pub(crate) exiting: bool,

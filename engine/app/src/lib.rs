@@ -5,6 +5,7 @@
 mod app;
 mod assets;
 mod camera;
+#[cfg_attr(not(feature = "tools"), expect(dead_code, reason = "only the inspector starts one"))]
 mod capture;
 mod clock;
 mod context;

@@ -12,7 +12,7 @@ pub fn draw(game: &Arcade, context: &mut Context) {
     let Context { canvas, clock, .. } = context;
     for star in 0..70 {
         let scatter = |factor: f64| (f64::from(star * star) * factor).fract();
-        let nearness = scatter(0.318);
+        let nearness = scatter(0.2718);
         let place =
             Vec2::new(scatter(0.7549) as f32, (scatter(0.5698) + clock.elapsed() * nearness / 9.0).fract() as f32);
         canvas

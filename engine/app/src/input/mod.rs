@@ -183,17 +183,20 @@ impl Input {
     }
 
     /// Whether it was down at any moment lately, so that the end of a drag is not lost.
+    #[cfg(feature = "tools")]
     pub(crate) fn was_down(&self, control: impl Into<Control> + Copy) -> bool {
         self.down(control) || self.released(control)
     }
 
     /// The keys that are down, or went down lately. One may come twice.
+    #[cfg(feature = "tools")]
     pub(crate) fn keys(&self) -> impl Iterator<Item = Key> {
         let controls = self.held.iter().chain(&self.lately().pressed).filter_map(Signal::control);
         controls.filter_map(|control| if let Control::Key(key) = control { Some(key) } else { None })
     }
 
     /// Where the left button last went down, and where the pointer last was before it came up.
+    #[cfg(feature = "tools")]
     pub(crate) fn stroke(&self) -> Option<[Vec2; 2]> {
         self.stroke
     }

@@ -2,6 +2,7 @@
 //! that no camera or shadow map draws keeps an old pose until one does.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
@@ -57,10 +58,10 @@ impl RestPoses {
         let mut copy =
             || device.create_buffer_with("posed vertices", BufferUsage::VERTEX | BufferUsage::STORAGE, &vertices[..]);
         let posed = [copy()?, copy()?];
-        if !self.0.contains_key(&address) {
-            self.0.insert(address, Arc::new(RestPose::new(device, geometry, vertices)?));
-        }
-        let rest = Arc::clone(&self.0[&address]);
+        let rest = Arc::clone(match self.0.entry(address) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(Arc::new(RestPose::new(device, geometry, vertices)?)),
+        });
         Ok(Deformed { node, rest, posed, revision: None, wanted: None, was_current: false, moved_this_frame: false })
     }
 

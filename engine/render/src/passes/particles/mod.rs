@@ -100,7 +100,8 @@ impl Particles {
             let drawings = looks.clone().filter_map(|look| Some(self.programs.drawing(stream.program, look)?.0));
             let [simulates, draws] = [
                 context.built(self.programs.simulation(stream.program)).is_some(),
-                drawings.fold(true, |built, drawing| context.built(drawing).is_some() && built),
+                // Every one is asked for, so that they are built together.
+                drawings.filter(|&drawing| context.built(drawing).is_none()).count() == 0,
             ];
             if !simulates || (!draws && stream.ring.count() == 0) {
                 stream.wait();
