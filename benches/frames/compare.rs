@@ -53,7 +53,7 @@ fn main() -> Result<ExitCode> {
     let mut all_met = true;
     println!("Each pair is Vulkiln / Bevy.");
     for load in loads {
-        let play = |program: &Path, motion| bench.play(bench.command(program).arg(load).args([motion, &frames]));
+        let play = |program: &Path, motion: &str| bench.play(bench.command(program).arg(load).args([motion, &frames]));
         println!("{}", load.file_stem().unwrap_or_default().display());
         match load.to_str() {
             Some("bodies" | "particles") => {
