@@ -5,12 +5,17 @@
 mod bad_input;
 mod controls;
 mod examples;
+mod first_game;
+mod games;
 mod input;
 mod inspector;
 mod render;
+mod scene_files;
 mod shaders;
+mod shipping;
 mod steady;
 mod support;
 mod tutorial;
 mod viewer;
 mod windows;
+mod world;

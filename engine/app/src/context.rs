@@ -40,24 +40,28 @@ pub struct Context {
     pub(crate) notices: Notices,
     pub(crate) capture: Option<Capture>,
     /// What the files of captures are named after.
+    #[cfg_attr(not(feature = "tools"), expect(dead_code, reason = "only the inspector reads it"))]
     pub(crate) capture_name: String,
     pub(crate) size: [u32; 2],
     pub(crate) exiting: bool,
     pub(crate) painter: Painter,
     pub(crate) format: Format,
-    cache_folder: Option<PathBuf>,
+    pub(crate) cache_folder: Option<PathBuf>,
 }
 
 impl Context {
     pub(crate) fn new(app: &App, device: Device, hot_reload: bool, format: Format, size: [u32; 2]) -> Self {
         let hot_reload = if hot_reload { HotReload::On } else { HotReload::Off };
         let mut pipelines = Pipelines::new(&device, hot_reload);
+        let asset_folder = app.asset_folder.clone().unwrap_or_else(assets::default_folder);
+        pipelines.set_asset_folder(&asset_folder);
+        crate::pack::read_shaders(&mut pipelines);
         pipelines.set_cache_folder(app.cache_folder.clone());
         app.diagnosing.into_iter().for_each(|enabled| pipelines.set_diagnosing(enabled));
         app.loop_budget.into_iter().for_each(|passes| pipelines.set_loop_budget(passes));
         Self {
             world: World::default(),
-            assets: Assets::new(app.asset_folder.clone().unwrap_or_else(assets::default_folder)),
+            assets: Assets::new(asset_folder),
             canvas: Canvas::new(),
             hud: Canvas::new(),
             #[cfg(feature = "audio")]
@@ -89,6 +93,8 @@ impl Context {
     }
 
     pub(crate) fn end_update(&mut self) {
+        self.world.place_scenes();
+        self.assets.end_update();
         self.world.sync();
         #[cfg(feature = "physics")]
         self.world.end_physics_frame();

@@ -5,6 +5,7 @@
 mod app;
 mod assets;
 mod camera;
+#[cfg_attr(not(feature = "tools"), expect(dead_code, reason = "only the inspector starts one"))]
 mod capture;
 mod clock;
 mod context;
@@ -19,7 +20,10 @@ mod inspector;
 mod named_target;
 mod notices;
 mod output;
+#[doc(hidden)]
+pub mod pack;
 mod painter;
+mod scene_file;
 mod stats;
 mod storage;
 mod system;
@@ -38,6 +42,7 @@ pub use headless::Headless;
 pub use input::{Bindings, Button, Control, Controls, Input, InputEvent, Key, Pad, Source, Stick};
 pub use named_target::NamedTarget;
 pub use output::Picture;
+pub use scene_file::{Properties, SceneFile};
 pub use storage::Storage;
 pub use system::{Checkup, Gpu};
 #[cfg(feature = "tools")]

@@ -17,7 +17,7 @@ pub use self::kinds::Asset;
 use self::watch::Watch;
 use self::workers::Workers;
 use crate::notices::{Notices, Subject};
-use crate::{Error, Result};
+use crate::{Error, Result, pack};
 
 /// A game's files. Each is loaded once, in the background, and freed when its last [`Handle`] is dropped. With hot
 /// reload, a save replaces it for all its users, and one that does not load changes nothing.
@@ -28,19 +28,29 @@ pub struct Assets {
     watch: Watch,
     /// How many first loads have ended since none was under way.
     finished: usize,
+    /// Whether nothing is freed, so that [`Assets::paths`] is all that was ever loaded.
+    pub(crate) keeps_all: bool,
 }
 
 impl Assets {
     pub(crate) fn new(folder: PathBuf) -> Self {
-        Self { folder, entries: HashMap::new(), workers: Workers::default(), watch: Watch::default(), finished: 0 }
+        Self {
+            folder,
+            entries: HashMap::new(),
+            workers: Workers::default(),
+            watch: Watch::default(),
+            finished: 0,
+            keeps_all: false,
+        }
     }
 
     /// Starts loading a file, and returns at once. A relative path starts from the [folder](Assets::folder).
     ///
-    /// What a game asks for as it starts is there before its first update.
+    /// What a game asks for as it starts is there before its first update. Asking in every update is enough
+    /// to keep a file loaded.
     pub fn load<T: Asset>(&mut self, path: impl AsRef<Path>) -> Handle<T> {
-        self.load_with(path.as_ref(), None, |path, _| {
-            let value = T::load(path)?;
+        self.load_with(path.as_ref(), None, |path, _, before: Option<&T>| {
+            let value = before.map_or_else(|| T::load(path), |before| before.reload(path))?;
             Ok(Loaded { files: value.files(), warnings: value.warnings(), value })
         })
     }
@@ -53,11 +63,15 @@ impl Assets {
     ) -> Handle<T> {
         let path: PathBuf = self.folder.join(path).components().filter(|part| *part != Component::CurDir).collect();
         let key = (TypeId::of::<T>(), path);
-        if let Some(handle) = self.entries.get(&key).and_then(Entry::handle) {
+        if let Some(entry) = self.entries.get_mut(&key)
+            && let Some(handle) = entry.handle()
+        {
+            entry.pin(&handle);
             return handle;
         }
         let handle = Handle::loading(&key.1);
         let mut entry = Entry::new(&handle, subject, load);
+        entry.pin(&handle);
         entry.start(&mut self.workers, Loader::new());
         self.entries.insert(key, entry).into_iter().for_each(|old| old.end(&mut self.watch));
         handle
@@ -86,6 +100,18 @@ impl Assets {
     #[cfg(feature = "tools")]
     pub(crate) fn progress_of_any(&self) -> Option<f32> {
         self.entries.values().find_map(Entry::progress)
+    }
+
+    /// The files that are in use.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.entries.keys().map(|(_, path)| path.as_path())
+    }
+
+    /// Lets go of the files that no call of `load` has asked for since the last update.
+    pub(crate) fn end_update(&mut self) {
+        if !self.keeps_all {
+            self.entries.values_mut().for_each(Entry::loosen);
+        }
     }
 
     /// Blocks until no first load is under way. The next poll reports them.
@@ -120,7 +146,6 @@ impl Assets {
 
 /// See [`Assets::folder`].
 pub(crate) fn default_folder() -> PathBuf {
-    let beside_program = std::env::current_exe().ok().and_then(|program| Some(program.parent()?.to_owned()));
-    let places = beside_program.into_iter().chain(std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from));
-    places.map(|place| place.join("assets")).find(|folder| folder.is_dir()).unwrap_or_default()
+    let places = pack::program_folder().into_iter().chain(std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from));
+    places.map(|place| place.join(pack::ASSETS)).find(|folder| folder.is_dir()).unwrap_or_default()
 }
