@@ -103,6 +103,8 @@ pub(super) struct Key {
 pub(super) struct Paint {
     pub key: Key,
     pub minified: bool,
+    /// Whether a part of a picture would stay within its bounds even if they were ignored.
+    pub aligned: bool,
     pub bounded: Bounded,
     pub hosted: Hosted,
 }
@@ -111,6 +113,8 @@ pub(super) struct Batch {
     pub key: Key,
     /// Whether any of its quads needs mips, which cost a software driver dearly.
     pub minified: bool,
+    /// Whether all its quads are [aligned](Paint::aligned), so that the plain shader will do.
+    pub aligned: bool,
     /// In its kind of vertex.
     pub quads: Range<u32>,
 }
@@ -146,11 +150,14 @@ impl Batches {
             Shading::Region | Shading::Shape => add(&mut self.bounded, corners.map(bounded)),
             Shading::Hosted(_) => add(&mut self.hosted, corners.map(|it| HostedVertex(bounded(it), paint.hosted))),
         };
+        let Paint { key, minified, aligned, .. } = *paint;
         match self.draws.last_mut() {
-            Some(last) if last.key == paint.key => {
-                (last.quads.end, last.minified) = (end, last.minified | paint.minified)
+            Some(last) if last.key == key => {
+                last.quads.end = end;
+                last.minified |= minified;
+                last.aligned &= aligned;
             }
-            _ => self.draws.push(Batch { key: paint.key, minified: paint.minified, quads: end - 1..end }),
+            _ => self.draws.push(Batch { key, minified, aligned, quads: end - 1..end }),
         }
     }
 

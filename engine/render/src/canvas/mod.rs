@@ -24,6 +24,9 @@ use self::programs::{BuiltIn, Programs, Role, Use, working_format};
 use self::quads::Quads;
 use self::scratch::Scratch;
 
+/// lavapipe cuts a longer draw after an odd number of triangles, and then no longer fills upright quads as rectangles.
+const QUADS_IN_SOFTWARE_DRAW: u32 = 170;
+
 shader_struct! {
     /// See `canvas/frame.glsl`.
     struct Frame {
@@ -46,6 +49,7 @@ pub struct CanvasPainter {
     white: Texture,
     /// By whether it is crisp, and whether it reads mips.
     samplers: [[Sampler; 2]; 2],
+    quads_in_draw: u32,
     // The rest is what one paint works with, kept for its memory.
     batches: Batches,
     path: Path,
@@ -59,9 +63,9 @@ impl CanvasPainter {
     /// Starts building all that built-in drawing needs for targets of this format. Other formats are built when met.
     pub fn new(device: &mut Device, pipelines: &mut Pipelines, format: Format) -> Result<Self> {
         crate::program::install(pipelines);
+        let is_software = device.capabilities().gpu.kind == GpuKind::Software;
         // Reading two mips is next to free in hardware, and doubles the work without.
-        let between_mips =
-            if device.capabilities().gpu.kind == GpuKind::Software { Filter::Nearest } else { Filter::Linear };
+        let between_mips = if is_software { Filter::Nearest } else { Filter::Linear };
         let mut sampler =
             |filter, mip| device.sampler(&SamplerDescription::LINEAR.filters(filter, filter, mip).wrap(Wrap::Clamp));
         let samplers = [
@@ -77,6 +81,7 @@ impl CanvasPainter {
             white: device
                 .create_texture_with(&TextureDescription::new("white", Format::Rgba8Unorm, 1, 1), &[255; 4])?,
             samplers,
+            quads_in_draw: if is_software { QUADS_IN_SOFTWARE_DRAW } else { u32::MAX },
             batches: Batches::default(),
             path: Path::default(),
             order: Vec::new(),
@@ -166,7 +171,10 @@ impl CanvasPainter {
                     if self.bind(pass, pipelines, &self.built_in[built_in], batch) {
                         pass.push_constants(&frame);
                         pass.set_vertex_buffer(0, vertices[batch.key.shading.stream()]);
-                        pass.draw_indexed(0..6 * batch.quads.len() as u32, 4 * batch.quads.start as i32, 0..1);
+                        for first in batch.quads.clone().step_by(self.quads_in_draw as usize) {
+                            let count = self.quads_in_draw.min(batch.quads.end - first);
+                            pass.draw_indexed(0..6 * count, 4 * first as i32, 0..1);
+                        }
                     }
                 }
             })?;
@@ -218,7 +226,8 @@ impl CanvasPainter {
         let (right, bottom) = (left + across, top + down);
         // Nothing else reads the white texture crisply.
         let key = Key { shading: Shading::Plain, texture: self.white, crisp: true };
-        let paint = Paint { key, minified: false, bounded: Default::default(), hosted: Default::default() };
+        let paint =
+            Paint { key, minified: false, aligned: false, bounded: Default::default(), hosted: Default::default() };
         let bars =
             [[0, 0, width, top], [0, bottom, width, height], [0, top, left, bottom], [right, top, width, bottom]];
         for [left, top, right, bottom] in bars.into_iter().filter(|bar| bar[0] < bar[2] && bar[1] < bar[3]) {
@@ -237,6 +246,7 @@ impl CanvasPainter {
         pass.set("picture", texture.sampled(if batch.minified { with_mips } else { sharp }));
         match shading {
             Shading::Plain => pipelines.bind(pass, &built_in.plain),
+            Shading::Region if batch.aligned => pipelines.bind(pass, &built_in.aligned_region),
             Shading::Region => pipelines.bind(pass, &built_in.region),
             Shading::Shape => pipelines.bind(pass, &built_in.shape),
             Shading::Hosted(index) => self.uses[index as usize].bind(pass, pipelines),

@@ -25,6 +25,8 @@ pub(super) struct BuiltIn {
     pub format: Format,
     pub plain: LivePipeline,
     pub region: LivePipeline,
+    /// The plain shaders over the vertices of regions.
+    pub aligned_region: LivePipeline,
     pub shape: LivePipeline,
     pub copy: LivePipeline,
 }
@@ -35,12 +37,23 @@ impl BuiltIn {
             let (program, state) = quads(shading, SHADERS.file("canvas/quad.frag"), working_format(format));
             pipelines.graphics(program, state)
         });
+        let (program, _) = quads(Shading::Plain, SHADERS.file("canvas/quad.frag"), working_format(format));
+        let aligned_region = pipelines.graphics(program, quad_state(Shading::Region, working_format(format)));
         let (program, state) = full_screen(SHADERS.file("canvas/copy.frag"), format);
-        Self { format, plain, region, shape, copy: pipelines.graphics(writing_to(program, format), state) }
+        Self {
+            format,
+            plain,
+            region,
+            aligned_region,
+            shape,
+            copy: pipelines.graphics(writing_to(program, format), state),
+        }
     }
 
     pub fn are_built(&self, pipelines: &Pipelines) -> bool {
-        [&self.plain, &self.region, &self.shape, &self.copy].into_iter().all(|it| pipelines.is_built(it))
+        [&self.plain, &self.region, &self.aligned_region, &self.shape, &self.copy]
+            .into_iter()
+            .all(|it| pipelines.is_built(it))
     }
 }
 
@@ -52,8 +65,11 @@ fn quads(shading: Shading, fragment: ShaderSource, format: Format) -> (Program, 
         Shading::Hosted(_) => &["BOUNDED", "HOSTED"],
     };
     let program = Program::graphics(SHADERS.file("canvas/quad.vert"), fragment);
-    let state = GraphicsState::new().vertex_buffer(shading.layout()).color(format, Blend::PREMULTIPLIED);
-    (defines.iter().fold(program, |program, &name| program.define(name, "")), state)
+    (defines.iter().fold(program, |program, &name| program.define(name, "")), quad_state(shading, format))
+}
+
+fn quad_state(shading: Shading, format: Format) -> GraphicsState {
+    GraphicsState::new().vertex_buffer(shading.layout()).color(format, Blend::PREMULTIPLIED)
 }
 
 fn full_screen(fragment: ShaderSource, format: Format) -> (Program, GraphicsState) {

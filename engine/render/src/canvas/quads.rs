@@ -75,7 +75,7 @@ impl Quads<'_> {
     /// Returns the vertices' colour too. `region` and `extent` are those of [`Hosted`].
     #[inline(always)]
     fn paint(&self, item: &Item, key: Key, bounded: Bounded, region: Area, extent: Area) -> (Paint, [u8; 4]) {
-        let mut paint = Paint { key, minified: false, bounded, hosted: Hosted::default() };
+        let mut paint = Paint { key, minified: false, aligned: false, bounded, hosted: Hosted::default() };
         let tint = encode(item.color);
         let mut color = premultiply(tint);
         if let Some(shader) = self.shader(item) {
@@ -107,14 +107,20 @@ impl Quads<'_> {
         let minified = squared_texels_in_pixel > 1.01;
 
         let shading = if size == picture.size { Shading::Plain } else { Shading::Region };
+        let may_align = crisp && !minified && item.shader.is_none() && picture.texels == picture.size;
+        let aligned = may_align.then(|| on_whole_pixels(positions, size)).flatten();
         let bounded = match (shading, item.shader) {
             (Shading::Plain, None) => Bounded::default(),
+            _ if aligned.is_some() => {
+                let half = 0.5 / picture.size.as_vec2();
+                Bounded { bounds: bytemuck::cast([least + half, most - half]), footprint: Vec2::ZERO }
+            }
             _ => picture.confine(least, most, if minified { squared_texels_in_pixel.log2() / 2.0 } else { 0.0 }),
         };
         let key = Key { shading, texture: picture.texture, crisp };
         let (paint, color) = self.paint(item, key, bounded, [least, most - least], extent);
         let uvs = [Vec2::select(flip, most, least), Vec2::select(flip, least, most)];
-        self.push(&Paint { minified, ..paint }, color, positions, uvs);
+        self.push(&Paint { minified, aligned: aligned.is_some(), ..paint }, color, aligned.unwrap_or(positions), uvs);
     }
 
     fn rounded_box(&mut self, item: &Item, placement: Affine2, size: Vec2, radius: f32, outline: Option<f32>) {
@@ -208,6 +214,19 @@ struct Look<'a> {
     region: [UVec2; 2],
     crisp: bool,
     flip: BVec2,
+}
+
+/// An upright quad with a whole number of pixels to each texel, moved to the pixels that it covers. Read crisply it looks
+/// the same, and no pixel's centre is then near the edge of a texel.
+#[inline(always)]
+fn on_whole_pixels([start, right, end, below]: [Vec2; 4], texels: UVec2) -> Option<[Vec2; 4]> {
+    /// In pixels: less than a rasteriser tells apart.
+    const SLACK: f32 = 1.0 / 512.0;
+    let (extent, texels) = (end - start, texels.as_vec2());
+    let whole = ((extent.abs() / texels + 0.5).as_uvec2().as_vec2() * texels).copysign(extent);
+    let fits = right.y == start.y && below.x == start.x && whole.abs_diff_eq(extent, SLACK);
+    let start = fits.then(|| (start - 0.5).ceil())?;
+    Some([start, start + whole.with_y(0.0), start + whole, start + whole.with_x(0.0)])
 }
 
 /// As [`Color::to_srgb8`], without its three powers. Over square roots the curve is nearly straight, so a table will do.

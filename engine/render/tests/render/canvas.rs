@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::Vec2;
-use vulkiln_device::{Format, TextureDescription};
+use vulkiln_device::{Format, GpuKind, TextureDescription};
 use vulkiln_scene::{Align, Atlas, Camera2d, Canvas, Color, Font, Handle, Image, Sprite};
 
 use crate::canvas_easel::{BLACK, BLUE, Easel, GREEN, RED, WHITE, easel, easel_on_each_driver, strip};
@@ -77,6 +77,31 @@ fn no_cell_bleeds_into_another_at_any_size() {
                 assert_eq!(picture.area(), 0.0, "a cell of {cell} at {size}");
                 picture.check(&[([32, 32], GREEN)]);
             }
+        }
+    });
+}
+
+#[test]
+fn crisp_cells_show_each_texel_once_at_any_part_of_a_pixel() {
+    easel_on_each_driver(|mut easel| {
+        let cell = strip(&[WHITE, RED, GREEN, BLUE, WHITE]).crisp().region([1, 0, 3, 1]);
+        // A turned one in the same draw takes it to the shader that keeps within bounds.
+        for has_turned in [false, true] {
+            for (row, x) in [4.51, 5.0, 5.3, 5.5].into_iter().enumerate() {
+                easel.canvas.sprite(&cell, [x, row as f32 + 0.5]);
+                easel.canvas.sprite(&cell, [x + 26.0, 2.0 * row as f32]).stretched([-2.0, 2.0]);
+            }
+            if has_turned {
+                easel.canvas.sprite(&cell, [40.0, 40.0]).scaled(3.0).rotated(0.4);
+            }
+            let picture = easel.picture();
+            for row in 0..4 {
+                let (plain, mirrored) =
+                    ([BLACK, RED, GREEN, BLUE, BLACK], [BLACK, BLUE, BLUE, GREEN, GREEN, RED, RED, BLACK]);
+                (4..).zip(plain).for_each(|(x, color)| picture.check(&[([x, row], color)]));
+                (24..).zip(mirrored).for_each(|(x, color)| picture.check(&[([x, 2 * row + 1], color)]));
+            }
+            assert!(picture.pixels().all(|(_, color)| color != WHITE));
         }
     });
 }
@@ -218,7 +243,7 @@ fn numbers_that_mean_nothing_spoil_nothing_else() {
 }
 
 #[test]
-fn fifty_thousand_sprites_are_one_draw_and_nothing_is_built_or_allocated_in_play() {
+fn fifty_thousand_sprites_are_one_batch_and_nothing_is_built_or_allocated_in_play() {
     easel(|mut easel| {
         let (sprite, built) = (strip(&[WHITE]), easel.device.pipeline_builder().pipelines_built());
         for index in 0..50_000 {
@@ -226,7 +251,9 @@ fn fifty_thousand_sprites_are_one_draw_and_nothing_is_built_or_allocated_in_play
             easel.canvas.sprite(&sprite, at).layer(index % 3).color(Color::RED);
         }
         easel.paint();
-        assert_eq!((easel.device.draw_count(), easel.picture().area()), (1, 2500.0));
+        // A software driver gets a batch in pieces of 170.
+        let draws = if easel.device.capabilities().gpu.kind == GpuKind::Software { 295 } else { 1 };
+        assert_eq!((easel.device.draw_count(), easel.picture().area()), (draws, 2500.0));
 
         let frame = |easel: &mut Easel| {
             easel.canvas.clear();
