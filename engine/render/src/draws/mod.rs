@@ -16,6 +16,11 @@ const SIMPLIFIED: u32 = 1 << 31;
 /// Culling on the GPU counts the instances before each one in its draw, so a draw has no more than this.
 const MOST_INSTANCES: usize = 2048;
 
+/// About how much of its box a skinned mesh fills: the box is around its joints' boxes, and limbs are thin.
+const FILLED_BY_DEFORMED: f32 = 0.25;
+/// What is lower than this share of its width may be ground.
+const FLAT: f32 = 0.05;
+
 /// What one view draws. Its vectors are kept from frame to frame.
 #[derive(Default)]
 pub(crate) struct DrawList {
@@ -24,6 +29,8 @@ pub(crate) struct DrawList {
     pub draws: Vec<Draw>,
     /// How many times over the opaque things cover the picture, roughly.
     pub coverage: f32,
+    /// The part of that which is level ground beneath the eye, and so hides next to nothing.
+    pub ground_coverage: f32,
     pub triangles: u64,
     items: Vec<Item>,
 }
@@ -53,18 +60,23 @@ const SEE_THROUGH: u32 = 1 << 8;
 impl DrawList {
     /// Lists what a camera sees.
     pub fn gather(&mut self, scene: &Resident, view: &View, culling: bool) {
-        let (pixels, mut coverage) = (view.size[0] as f32 * view.size[1] as f32, 0.0);
+        let (pixels, mut coverage, mut ground) = (view.size[0] as f32 * view.size[1] as f32, 0.0, 0.0);
         self.gather_by(scene, view, culling, |extent| {
-            let (bounds, style) = (extent.bounds(), scene.style_of(scene.batch(extent.batch())));
+            let (bounds, batch) = (extent.bounds(), scene.batch(extent.batch()));
             let (depth, half) = (view.depth_of(bounds.center()), bounds.half_size());
-            if !style.is_opaque() {
+            if !scene.style_of(batch).is_opaque() {
                 return Some(far_to_near(depth).max(SEE_THROUGH));
             }
             let area = 4.0 * (half.yzx() * half.zxy()).dot(view.direction_to(bounds.center()).abs());
-            coverage += (area / view.pixel_width(depth).powi(2) / pixels).min(1.0);
+            let filled = if batch.deformed.is_some() { FILLED_BY_DEFORMED } else { 1.0 };
+            let share = (filled * area / view.pixel_width(depth).powi(2) / pixels).min(1.0);
+            coverage += share;
+            if half.y < FLAT * half.xz().min_element() && bounds.max.y < view.camera.position.y {
+                ground += share;
+            }
             Some((depth + bounds.radius()).max(0.0).to_bits() >> 23 & 0xff)
         });
-        self.coverage = coverage;
+        (self.coverage, self.ground_coverage) = (coverage, ground);
     }
 
     /// Lists what casts a shadow into a map.

@@ -225,6 +225,7 @@ impl Work {
 /// where many triangles may lie behind a few.
 fn pays(list: &DrawList) -> bool {
     let is_deep = list.coverage > 2.5;
-    let is_heavy = list.coverage > 1.0 && list.triangles > 500_000 && list.instances.len() >= 64;
+    let may_hide = list.coverage > 1.0 && list.coverage - list.ground_coverage > 0.5;
+    let is_heavy = may_hide && list.triangles > 500_000 && list.instances.len() >= 64;
     (is_deep || is_heavy) && list.instances.len() <= MOST_CANDIDATES
 }
