@@ -82,6 +82,20 @@ fn a_skin_is_posed_only_while_it_is_drawn() {
 }
 
 #[test]
+fn neighbouring_vertices_follow_different_numbers_of_joints() {
+    studio_on_each_driver(|mut studio| {
+        let influences = [(1, 1.0), (0, 0.0), (0, 0.5), (1, 0.5)].map(|(joint, weight)| Influence { joint, weight });
+        let points = Geometry::builder(vec![Vec3::X * -0.3, Vec3::X * 0.3]).topology(Topology::Points);
+        let node = studio.add(points.influences(influences.into()).build().unwrap(), white(), Transform::IDENTITY);
+        let joints = [0.0, 0.6].map(|y| studio.scene.add_node(Node::new(Transform::at(Vec3::Y * y))));
+        let skin = studio.scene.add_skin(Skin::new(joints.map(|joint| (joint, Affine3A::IDENTITY)).into()));
+        studio.scene.set_skin(node, Some(skin));
+        let picture = studio.picture();
+        assert!(picture.at(-0.3, 0.6).x > 0.5 && picture.at(0.3, 0.3).x > 0.5);
+    });
+}
+
+#[test]
 fn a_skin_turns_normals_too() {
     studio(|mut studio| {
         let triangle = Geometry::builder(vec![Vec3::new(-2.0, -1.0, 0.0), Vec3::new(2.0, -1.0, 0.0), Vec3::Y * 2.0]);

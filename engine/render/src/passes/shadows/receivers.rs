@@ -10,6 +10,8 @@ use crate::view::{Frustum, Overlap, View};
 pub(super) struct Receivers {
     /// Near and far, for each corner of the picture in turn around it.
     edges: [[Vec3; 2]; 4],
+    /// The ends of its twelve edges, cut to the heights of the scene: nothing under the ground needs a shadow.
+    corners: [[Vec3; 2]; 12],
     /// How far outside the slice a look-up can land.
     margin: f32,
     scene: Bounds,
@@ -28,12 +30,18 @@ impl Receivers {
             let corner = |depth: f32| (view.half_extent(depth) * side).extend(-depth);
             depths.map(|depth| view.camera.position + view.camera.rotation * corner(depth))
         });
-        Self { edges, margin, scene }
+        let all: [[Vec3; 2]; 12] = std::array::from_fn(|index| match (index % 4, index / 4) {
+            (side, 2) => edges[side],
+            (side, end) => [edges[side][end], edges[(side + 1) % 4][end]],
+        });
+        let cut = all.map(|edge| between_heights(edge, scene.min.y - margin, scene.max.y + margin));
+        let corners = cut.iter().flatten().next().map_or(all, |&any| cut.map(|edge| edge.unwrap_or(any)));
+        Self { edges, corners, margin, scene }
     }
 
     pub fn are_within(&self, casters: &Frustum) -> bool {
         let around = |&corner: &Vec3| Bounds { min: corner - self.margin, max: corner + self.margin };
-        self.edges.as_flattened().iter().all(|corner| casters.overlap(around(corner)) == Overlap::Whole)
+        self.corners.as_flattened().iter().all(|corner| casters.overlap(around(corner)) == Overlap::Whole)
     }
 
     /// With `room` for the slice to move before the region no longer holds it.
@@ -63,9 +71,19 @@ impl Receivers {
     /// `None` where the scene ends first. A plane there would spare nothing, and the slice would soon cross it.
     fn least_along(&self, normal: Vec3, room: f32) -> Option<f32> {
         let least = |points: &[Vec3]| points.iter().map(|point| point.dot(normal)).fold(f32::MAX, f32::min);
-        let slice = least(self.edges.as_flattened()) - self.margin * normal.abs().element_sum() - room;
+        let slice = least(self.corners.as_flattened()) - self.margin * normal.abs().element_sum() - room;
         (slice > least(&self.scene.corners())).then_some(slice)
     }
+}
+
+/// The part of a line that is between two heights, if any is.
+fn between_heights(ends: [Vec3; 2], low: f32, high: f32) -> Option<[Vec3; 2]> {
+    let [from, to] = ends;
+    let cut = |end: Vec3| match end.y.max(low).min(high) {
+        height if height == end.y => end,
+        height => from.lerp(to, (height - from.y) / (to.y - from.y)),
+    };
+    (from.y.max(to.y) >= low && from.y.min(to.y) <= high).then(|| ends.map(cut))
 }
 
 #[cfg(test)]
@@ -74,6 +92,20 @@ mod tests {
 
     use super::*;
     use crate::passes::temporal::halton_point;
+
+    #[test]
+    fn what_would_shade_only_the_underground_is_left_out() {
+        let scene = Bounds { min: Vec3::new(-99.0, 0.0, -99.0), max: Vec3::new(99.0, 2.0, 99.0) };
+        // Looking down at 45 degrees, the slice holds the ground from z = -18.3 to -24.1, and lies under it from -8.3.
+        let view = View::new(Camera::look_at(Vec3::Y * 10.0, Vec3::Z * -10.0), [16, 9]);
+        let mut sun = Camera::look_at(Vec3::new(0.0, 99.0, 0.1), Vec3::ZERO);
+        sun.projection = Projection::Orthographic { half_height: 128.0, near: 0.0, far: 200.0 };
+        let receivers = Receivers::new(&view, [20.0, 60.0], 0.1, scene);
+        let casters = receivers.region(&View::new(sun, [128; 2]), 0.01).casters;
+        let is_kept = |z: f32| casters.overlap(Bounds::around([Vec3::new(0.0, 1.9, z)])) != Overlap::None;
+        assert_eq!([-12.0, -18.5, -24.0, -30.0].map(is_kept), [false, true, true, false]);
+        assert!(receivers.are_within(&casters));
+    }
 
     #[test]
     fn a_region_holds_all_that_can_shade_the_slice_and_little_else() {
