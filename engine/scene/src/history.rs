@@ -54,6 +54,7 @@ impl Clone for History {
 }
 
 impl History {
+    #[inline]
     pub fn pose(&mut self, node: NodeId, now: Revision) {
         self.poses.note(node, now);
         self.revisions.pose = now;
@@ -81,10 +82,12 @@ struct Entry {
 }
 
 impl Changes {
+    #[inline]
     pub fn of(&self, node: NodeId) -> Revision {
         self.entries.get(node.index()).map_or_else(Revision::default, |entry| entry.changed)
     }
 
+    #[inline]
     fn note(&mut self, node: NodeId, now: Revision) {
         if self.entries.len() <= node.index() {
             self.entries.resize(node.index() + 1, Entry::default());

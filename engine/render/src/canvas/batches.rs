@@ -115,6 +115,8 @@ pub(super) struct Batch {
     pub minified: bool,
     /// Whether all its quads are [aligned](Paint::aligned), so that the plain shader will do.
     pub aligned: bool,
+    /// For parts of a picture: whether any has a colour to multiply by.
+    pub tinted: bool,
     /// In its kind of vertex.
     pub quads: Range<u32>,
 }
@@ -151,13 +153,15 @@ impl Batches {
             Shading::Hosted(_) => add(&mut self.hosted, corners.map(|it| HostedVertex(bounded(it), paint.hosted))),
         };
         let Paint { key, minified, aligned, .. } = *paint;
+        let tinted = corners[0].color != [255; 4];
         match self.draws.last_mut() {
             Some(last) if last.key == key => {
                 last.quads.end = end;
                 last.minified |= minified;
                 last.aligned &= aligned;
+                last.tinted |= tinted;
             }
-            _ => self.draws.push(Batch { key, minified, aligned, quads: end - 1..end }),
+            _ => self.draws.push(Batch { key, minified, aligned, tinted, quads: end - 1..end }),
         }
     }
 

@@ -246,7 +246,8 @@ impl CanvasPainter {
         pass.set("picture", texture.sampled(if batch.minified { with_mips } else { sharp }));
         match shading {
             Shading::Plain => pipelines.bind(pass, &built_in.plain),
-            Shading::Region if batch.aligned => pipelines.bind(pass, &built_in.aligned_region),
+            Shading::Region if batch.aligned && batch.tinted => pipelines.bind(pass, &built_in.aligned_region[1]),
+            Shading::Region if batch.aligned => pipelines.bind(pass, &built_in.aligned_region[0]),
             Shading::Region => pipelines.bind(pass, &built_in.region),
             Shading::Shape => pipelines.bind(pass, &built_in.shape),
             Shading::Hosted(index) => self.uses[index as usize].bind(pass, pipelines),

@@ -25,8 +25,8 @@ pub(super) struct BuiltIn {
     pub format: Format,
     pub plain: LivePipeline,
     pub region: LivePipeline,
-    /// The plain shaders over the vertices of regions.
-    pub aligned_region: LivePipeline,
+    /// The plain shaders over the vertices of regions: without their colours, and with.
+    pub aligned_region: [LivePipeline; 2],
     pub shape: LivePipeline,
     pub copy: LivePipeline,
 }
@@ -38,7 +38,8 @@ impl BuiltIn {
             pipelines.graphics(program, state)
         });
         let (program, _) = quads(Shading::Plain, SHADERS.file("canvas/quad.frag"), working_format(format));
-        let aligned_region = pipelines.graphics(program, quad_state(Shading::Region, working_format(format)));
+        let aligned_region = [program.clone().define("UNTINTED", ""), program]
+            .map(|program| pipelines.graphics(program, quad_state(Shading::Region, working_format(format))));
         let (program, state) = full_screen(SHADERS.file("canvas/copy.frag"), format);
         Self {
             format,
@@ -51,8 +52,9 @@ impl BuiltIn {
     }
 
     pub fn are_built(&self, pipelines: &Pipelines) -> bool {
-        [&self.plain, &self.region, &self.aligned_region, &self.shape, &self.copy]
+        [&self.plain, &self.region, &self.shape, &self.copy]
             .into_iter()
+            .chain(&self.aligned_region)
             .all(|it| pipelines.is_built(it))
     }
 }

@@ -103,6 +103,9 @@ fn crisp_cells_show_each_texel_once_at_any_part_of_a_pixel() {
             }
             assert!(picture.pixels().all(|(_, color)| color != WHITE));
         }
+        easel.canvas.sprite(&cell, [0.0, 0.0]);
+        easel.canvas.sprite(&cell, [0.0, 1.0]).color(Color::hex(0x80ffff));
+        easel.picture().check(&[([0, 0], RED), ([0, 1], [128, 0, 0])]);
     });
 }
 

@@ -117,11 +117,13 @@ impl View2d {
     }
 
     /// [`Self::to_pixel`] as a matrix.
+    #[inline]
     pub fn pixel_from_world(&self) -> Affine2 {
         self.pixel_from_world
     }
 
     /// The pixels between the bars: left, top, width and height.
+    #[inline]
     pub fn viewport(&self) -> [u32; 4] {
         self.viewport
     }

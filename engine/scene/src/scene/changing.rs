@@ -119,6 +119,7 @@ impl Scene {
     }
 
     /// The caller must then pass the node to `update_world`.
+    #[inline]
     pub(crate) fn pose_mut(&mut self, id: NodeId) -> &mut Node {
         &mut self.nodes[id].node
     }
@@ -141,6 +142,7 @@ impl Scene {
     }
 
     /// Its world transform, and whether it is shown.
+    #[inline]
     pub(super) fn place(&self, node: &Node) -> (Affine3A, bool) {
         let local = node.transform.to_affine();
         match node.parent.map(|parent| &self.nodes[parent]) {

@@ -67,6 +67,7 @@ impl Scene {
     }
 
     /// Whether a node has not been removed.
+    #[inline]
     pub fn has_node(&self, id: NodeId) -> bool {
         self.nodes.get(id).is_some()
     }
@@ -77,6 +78,7 @@ impl Scene {
     }
 
     /// Whether neither a node nor any above it is [hidden](Node::hidden).
+    #[inline]
     pub fn is_shown(&self, id: NodeId) -> bool {
         self.nodes[id].is_shown
     }
@@ -88,6 +90,7 @@ impl Scene {
     }
 
     /// A node.
+    #[inline]
     pub fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id].node
     }
@@ -108,6 +111,7 @@ impl Scene {
     }
 
     /// From a node's space to the world's.
+    #[inline]
     pub fn world_transform(&self, id: NodeId) -> Affine3A {
         self.nodes[id].world
     }
