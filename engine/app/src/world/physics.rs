@@ -54,6 +54,13 @@ impl World {
         if self.entities.archetypes().any(|archetype| archetype.has::<FittedCollider>()) {
             dirty.iter().for_each(|&entity| self.fit_collider(entity));
         }
+        let is_physical = |it: &hecs::Archetype| {
+            it.has::<Body>() || it.has::<Collider>() || it.has::<Character>() || it.has::<Joint>()
+        };
+        // A game that has never had physics pays nothing for what it moves.
+        if !self.entities.archetypes().any(is_physical) {
+            return;
+        }
         let mut carried = std::mem::take(&mut self.simulation.carried);
         let mut components = self.entities.view::<Physical>();
         for &entity in dirty.iter().chain(&carried) {

@@ -7,6 +7,7 @@ mod pictures;
 mod programs;
 mod quads;
 mod scratch;
+mod trims;
 
 use glam::{UVec2, Vec2};
 use vulkiln_device::{
@@ -23,6 +24,7 @@ use self::pictures::{Picture, Pictures, premultiply};
 use self::programs::{BuiltIn, Programs, Role, Use, working_format};
 use self::quads::Quads;
 use self::scratch::Scratch;
+use self::trims::Trims;
 
 /// lavapipe cuts a longer draw after an odd number of triangles, and then no longer fills upright quads as rectangles.
 const QUADS_IN_SOFTWARE_DRAW: u32 = 170;
@@ -44,6 +46,7 @@ pub struct CanvasPainter {
     built_in: Vec<BuiltIn>,
     programs: Programs,
     pictures: Pictures,
+    trims: Trims,
     glyphs: Glyphs,
     scratch: Scratch,
     white: Texture,
@@ -76,6 +79,7 @@ impl CanvasPainter {
             built_in: vec![BuiltIn::new(pipelines, format)],
             programs: Programs::default(),
             pictures: Pictures::default(),
+            trims: Trims::default(),
             glyphs: Glyphs::new(device)?,
             scratch: Scratch::default(),
             white: device
@@ -211,8 +215,8 @@ impl CanvasPainter {
         self.order.sort_unstable();
         loop {
             self.batches.clear();
-            let Self { batches, glyphs, path, canvas_pictures: pictures, built, white, .. } = self;
-            let mut quads = Quads { device, batches, glyphs, path, list, pictures, built, white: *white, view };
+            let Self { batches, trims, glyphs, path, canvas_pictures: pictures, built, white, .. } = self;
+            let mut quads = Quads { device, batches, trims, glyphs, path, list, pictures, built, white: *white, view };
             self.order.iter().try_for_each(|&(_, index)| quads.add(&list.items[index as usize]))?;
             if !self.glyphs.make_room(device)? {
                 return Ok(());

@@ -5,17 +5,19 @@ use std::sync::LazyLock;
 use glam::{Affine2, BVec2, UVec2, Vec2, Vec4};
 use vulkiln_device::{Device, Result, Texture};
 use vulkiln_scene::canvas_list::{Form, Item, Layout, List};
-use vulkiln_scene::{BlendMode, Color, Filter, View2d};
+use vulkiln_scene::{BlendMode, Color, Filter, Handle, Image, View2d};
 
 use super::batches::{Batches, Bounded, Hosted, Key, Paint, Shading, Vertex};
 use super::glyphs::Glyphs;
 use super::paths::{Corner, Path};
 use super::pictures::{Picture, premultiply};
+use super::trims::Trims;
 
 /// What lasts for one pass through a canvas.
 pub(super) struct Quads<'a> {
     pub device: &'a mut Device,
     pub batches: &'a mut Batches,
+    pub trims: &'a mut Trims,
     pub glyphs: &'a mut Glyphs,
     pub path: &'a mut Path,
     pub list: &'a List,
@@ -40,7 +42,13 @@ impl Quads<'_> {
                     let corner = UVec2::new(left, top).min(picture.size);
                     let region = [corner, UVec2::new(width, height).min(picture.size - corner)];
                     let size = size.unwrap_or(region[1].as_vec2());
-                    let look = Look { picture, region, crisp: filter == Filter::Nearest, flip: flip.into() };
+                    let look = Look {
+                        image: &self.list.pictures[index as usize],
+                        picture,
+                        region,
+                        crisp: filter == Filter::Nearest,
+                        flip: flip.into(),
+                    };
                     self.picture(item, placement, [-item.anchor * size, size], look);
                 }
             }
@@ -98,29 +106,47 @@ impl Quads<'_> {
 
     #[inline(always)]
     fn picture(&mut self, item: &Item, placement: Affine2, extent: Area, look: Look) {
-        let Look { picture, region: [corner, size], crisp, flip } = look;
+        let Look { picture, region: [corner, size], crisp, flip, .. } = look;
         let Some(positions) = self.corners(placement, extent).filter(|_| size.min_element() > 0) else { return };
+        let shading = if size == picture.size { Shading::Plain } else { Shading::Region };
+        let key = Key { shading, texture: picture.texture, crisp };
+        let may_align = crisp && item.shader.is_none() && picture.texels == picture.size;
+        if let Some(grid) = may_align.then(|| on_whole_pixels(positions, size)).flatten() {
+            return self.pixel_art(item, key, grid, look);
+        }
         let [least, most] = [corner, corner + size].map(|at| at.as_vec2() / picture.size.as_vec2());
         let seen = Vec2::new(positions[0].distance_squared(positions[1]), positions[0].distance_squared(positions[3]));
         let texels = (most - least) * picture.texels.as_vec2();
         let squared_texels_in_pixel = (texels * texels / seen).max_element();
         let minified = squared_texels_in_pixel > 1.01;
 
-        let shading = if size == picture.size { Shading::Plain } else { Shading::Region };
-        let may_align = crisp && !minified && item.shader.is_none() && picture.texels == picture.size;
-        let aligned = may_align.then(|| on_whole_pixels(positions, size)).flatten();
         let bounded = match (shading, item.shader) {
             (Shading::Plain, None) => Bounded::default(),
-            _ if aligned.is_some() => {
-                let half = 0.5 / picture.size.as_vec2();
-                Bounded { bounds: bytemuck::cast([least + half, most - half]), footprint: Vec2::ZERO }
-            }
             _ => picture.confine(least, most, if minified { squared_texels_in_pixel.log2() / 2.0 } else { 0.0 }),
         };
-        let key = Key { shading, texture: picture.texture, crisp };
         let (paint, color) = self.paint(item, key, bounded, [least, most - least], extent);
         let uvs = [Vec2::select(flip, most, least), Vec2::select(flip, least, most)];
-        self.push(&Paint { minified, aligned: aligned.is_some(), ..paint }, color, aligned.unwrap_or(positions), uvs);
+        self.push(&Paint { minified, ..paint }, color, positions, uvs);
+    }
+
+    /// A picture that is [`on_whole_pixels`], less its clear margins.
+    #[inline(always)]
+    fn pixel_art(&mut self, item: &Item, key: Key, [start, texel]: Area, look: Look) {
+        let Look { image, picture, region: [outer_corner, outer_size], flip, .. } = look;
+        let [corner, size] = self.trims.get(picture.texture, image, look.region);
+        if size == UVec2::ZERO {
+            return;
+        }
+        let margin = UVec2::select(flip, outer_corner + outer_size - corner - size, corner - outer_corner);
+        let (start, extent) = (start + margin.as_vec2() * texel, size.as_vec2() * texel);
+        let positions = [start, start + extent.with_y(0.0), start + extent, start + extent.with_x(0.0)];
+        let unit = picture.size.as_vec2().recip();
+        let (least, most) = (corner.as_vec2() * unit, (corner + size).as_vec2() * unit);
+        let bounded =
+            Bounded { bounds: bytemuck::cast([least + unit / 2.0, most - unit / 2.0]), footprint: Vec2::ZERO };
+        let (paint, color) = self.paint(item, key, bounded, Area::default(), Area::default());
+        let uvs = [Vec2::select(flip, most, least), Vec2::select(flip, least, most)];
+        self.push(&Paint { aligned: true, ..paint }, color, positions, uvs);
     }
 
     fn rounded_box(&mut self, item: &Item, placement: Affine2, size: Vec2, radius: f32, outline: Option<f32>) {
@@ -209,6 +235,7 @@ impl Quads<'_> {
 
 /// What a sprite shows.
 struct Look<'a> {
+    image: &'a Handle<Image>,
     picture: &'a Picture,
     /// A corner and a size, within the picture.
     region: [UVec2; 2],
@@ -216,17 +243,16 @@ struct Look<'a> {
     flip: BVec2,
 }
 
-/// An upright quad with a whole number of pixels to each texel, moved to the pixels that it covers. Read crisply it looks
-/// the same, and no pixel's centre is then near the edge of a texel.
+/// For an upright quad with a whole number of pixels to each texel: its first corner, moved to the pixels that it covers,
+/// and a texel's signed size. Read crisply it looks the same, and no pixel's centre is then near the edge of a texel.
 #[inline(always)]
-fn on_whole_pixels([start, right, end, below]: [Vec2; 4], texels: UVec2) -> Option<[Vec2; 4]> {
+fn on_whole_pixels([start, right, end, below]: [Vec2; 4], texels: UVec2) -> Option<Area> {
     /// In pixels: less than a rasteriser tells apart.
     const SLACK: f32 = 1.0 / 512.0;
     let (extent, texels) = (end - start, texels.as_vec2());
-    let whole = ((extent.abs() / texels + 0.5).as_uvec2().as_vec2() * texels).copysign(extent);
-    let fits = right.y == start.y && below.x == start.x && whole.abs_diff_eq(extent, SLACK);
-    let start = fits.then(|| (start - 0.5).ceil())?;
-    Some([start, start + whole.with_y(0.0), start + whole, start + whole.with_x(0.0)])
+    let texel = (extent.abs() / texels + 0.5).as_uvec2().as_vec2().copysign(extent);
+    let fits = right.y == start.y && below.x == start.x && (texel * texels).abs_diff_eq(extent, SLACK);
+    fits.then(|| [(start - 0.5).ceil(), texel])
 }
 
 /// As [`Color::to_srgb8`], without its three powers. Over square roots the curve is nearly straight, so a table will do.

@@ -110,6 +110,21 @@ fn crisp_cells_show_each_texel_once_at_any_part_of_a_pixel() {
 }
 
 #[test]
+fn clear_margins_of_crisp_cells_keep_their_room() {
+    easel(|mut easel| {
+        let pixel = |x, y| if (x, y) == (2, 0) { [255; 4] } else { [255, 0, 0, 0] };
+        let atlas = Atlas::grid(Sprite::new(Image::from_fn(8, 3, pixel)).crisp().anchor([0.0; 2]), [4, 3], [2, 1]);
+        easel.canvas.sprite(&atlas.sprite(0), [10.0, 10.0]);
+        easel.canvas.sprite(&atlas.sprite(0), [20.0, 10.0]).flip_x(true).flip_y(true).scaled(2.0);
+        easel.canvas.sprite(&atlas.sprite(0), [40.0, 10.0]).stretched([-1.0, 1.0]);
+        easel.canvas.sprite(&atlas.sprite(1), [50.0, 10.0]);
+        let picture = easel.picture();
+        picture.check(&[([12, 10], WHITE), ([22, 14], WHITE), ([23, 15], WHITE), ([37, 10], WHITE)]);
+        assert_eq!(picture.area(), 6.0);
+    });
+}
+
+#[test]
 fn a_picture_shows_once_loaded_follows_reloads_and_is_freed() {
     easel(|mut easel| {
         let textures = |easel: &mut Easel| {
