@@ -69,7 +69,8 @@ impl Map {
         let room = view.pixel_width(1.0) * if was_disturbed { 1.0 } else { view.size[0] as f32 * ROOM };
         let region = match receivers {
             _ if self.is_drawn => Region { casters: self.view.frustum, scissor: self.scissor },
-            Some(receivers) if culling => receivers.region(&view, room),
+            Some(receivers) if culling && was_disturbed => receivers.region(&view, room),
+            Some(receivers) if culling => receivers.uncut().region(&view, room),
             Some(_) => whole(Frustum::default()),
             None => whole(view.frustum),
         };

@@ -39,6 +39,11 @@ impl Receivers {
         Self { edges, corners, margin, scene }
     }
 
+    /// For a map that is to last: where the slice meets the ground moves much faster than the slice does.
+    pub fn uncut(self) -> Self {
+        Self { corners: std::array::from_fn(|index| self.edges[index % 4]), ..self }
+    }
+
     pub fn are_within(&self, casters: &Frustum) -> bool {
         let around = |&corner: &Vec3| Bounds { min: corner - self.margin, max: corner + self.margin };
         self.corners.as_flattened().iter().all(|corner| casters.overlap(around(corner)) == Overlap::Whole)
