@@ -42,7 +42,8 @@ fn panic_as_error<T>(action: impl FnOnce() -> T + panic::UnwindSafe) -> Result<T
     let (usual, this_thread) = (Arc::new(panic::take_hook()), thread::current().id());
     let for_others = Arc::clone(&usual);
     panic::set_hook(Box::new(move |info| {
-        if thread::current().id() != this_thread {
+        // Where a panic cannot be caught, its message is all that the player gets.
+        if cfg!(panic = "abort") || thread::current().id() != this_thread {
             for_others(info);
         }
     }));
