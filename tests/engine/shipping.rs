@@ -141,11 +141,15 @@ fn a_pack_plays_after_a_move_with_the_sources_gone() {
     assert_eq!([listing(&pack), listing(&pack.join("assets/parts"))], ["assets rings vulkiln", "tint.glsl"]);
     let mut play = program(pack.join("rings"));
     play.current_dir("/").env_remove("CARGO_MANIFEST_DIR").env("XDG_DATA_HOME", elsewhere.path());
+    play.env("XDG_CACHE_HOME", elsewhere.path());
     let mut running = screen.start(play.env("WINIT_X11_SCALE_FACTOR", "0.25"));
     let is_magenta = |[red, green, blue]: [u8; 3]| red.min(blue) > green.saturating_add(80);
     screen.expect(&mut running, "a magenta ball", |shot| shot.pixels().filter(|it| is_magenta(it.0)).count() > 40);
     screen.close();
-    assert!(!running.succeed().errors.contains("compiled anew"));
+    running.succeed();
+    // What a game has to compile is kept there.
+    let compiled = fs::read_dir(elsewhere.path().join("vulkiln/shaders")).map_or(0, Iterator::count);
+    assert!(compiled == 0 && elsewhere.path().join("vulkiln/pipelines").exists(), "{compiled} were compiled");
 }
 
 #[test]

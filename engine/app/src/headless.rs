@@ -4,6 +4,7 @@ use std::thread;
 use std::time::Duration;
 
 use vulkiln_device::{Format, Texture, TextureDescription, TextureUsage};
+use vulkiln_render::UiPainter;
 
 use crate::engine::Engine;
 use crate::window::Start;
@@ -131,6 +132,12 @@ pub(crate) fn play_start<T>(
         if stage.engine.context.exiting {
             break;
         }
+    }
+    if app.ui {
+        // A window would need the shaders of the interface too.
+        let (Context { device, pipelines, .. }, mut painter) = (&mut stage.engine.context, UiPainter::new());
+        painter.paint(device, pipelines, &[], 1.0, stage.target)?;
+        pipelines.wait()?;
     }
     let found = inspect(&mut stage.engine.context)?;
     stage.engine.finish(&mut *game).map(|()| found)

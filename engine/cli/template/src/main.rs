@@ -83,7 +83,10 @@ impl Game for Rings {
             }
             return Ok(());
         }
-        self.seconds_left = (self.seconds_left - seconds).max(0.0);
+        // The clock waits for the first move.
+        if self.velocity != Vec3::ZERO || self.seconds_left < SECONDS {
+            self.seconds_left = (self.seconds_left - seconds).max(0.0);
+        }
 
         let ball = self.roll(context, seconds)?;
         let mut touched = Vec::new();
@@ -113,6 +116,8 @@ impl Game for Rings {
         hud.text(format!("{:.1} s", self.seconds_left), [size.x - 20.0, 10.0]).size(28.0).align(Align::Right);
         if let Some(ending) = self.ending() {
             hud.text(format!("{ending}\nPress Enter to play again"), size / 2.0).size(44.0).centered();
+        } else if self.seconds_left == SECONDS {
+            hud.text("Roll with the arrow keys or WASD", [size.x / 2.0, size.y - 32.0]).size(24.0).centered();
         }
         Ok(())
     }

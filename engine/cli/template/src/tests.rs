@@ -34,8 +34,9 @@ fn collecting_every_ring_wins() -> Result {
 }
 
 #[test]
-fn waiting_loses_and_enter_starts_again() -> Result {
+fn running_out_of_time_loses_and_enter_starts_again() -> Result {
     let mut run = start()?;
+    run.hold(Key::W, true);
     run.play(SECONDS + 0.5)?;
     assert_eq!(run.game().ending(), Some("Time is up"));
     run.tap(Key::Enter);
