@@ -184,7 +184,7 @@ impl App {
     }
 
     /// Whether files are reloaded when they change. By default they are in a window of a debug build that
-    /// has the `tools` feature.
+    /// has the `tools` feature and is not in a pack.
     pub fn hot_reload(mut self, enabled: bool) -> Self {
         self.hot_reload = Some(enabled);
         self

@@ -88,6 +88,11 @@ pub(crate) fn program_folder() -> Option<PathBuf> {
     Some(if program.is_symlink() { program.canonicalize().ok()? } else { program }.parent()?.to_owned())
 }
 
+/// The pack that the program is in, if any.
+pub(crate) fn folder() -> Option<PathBuf> {
+    program_folder().filter(|folder| Manifest::path(folder).is_file())
+}
+
 pub(crate) fn is_rehearsing() -> bool {
     std::env::var_os(REHEARSE).is_some()
 }
@@ -96,7 +101,7 @@ pub(crate) fn is_rehearsing() -> bool {
 pub(crate) fn read_shaders(pipelines: &mut Pipelines) {
     if is_rehearsing() {
         pipelines.record_shaders();
-    } else if let Some(pack) = program_folder().filter(|folder| Manifest::path(folder).is_file())
+    } else if let Some(pack) = folder()
         && let Err(error) = pipelines.read_shipped_shaders(pack.join(ENGINE_FOLDER))
     {
         print(format_args!("warning: {error}; the shaders are compiled anew"));

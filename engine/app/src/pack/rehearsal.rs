@@ -16,8 +16,9 @@ pub(crate) fn rehearse(mut app: App, start: Start) -> Result {
     let pack = program_folder().ok_or_else(|| Error::new("cannot find the program's folder"))?;
     let (mut manifest, folder) = (Manifest::read(&pack)?, pack.join(ASSETS));
     let checked = manifest.assets.iter().filter(|name| !manifest.unchecked.iter().any(|it| name.starts_with(it)));
-    let faults = checked.filter_map(|name| check(&folder.join(name), &folder).err());
-    if faults.map(|fault| print(fault.labelled())).count() > 0 {
+    let faults: Vec<_> = checked.filter_map(|name| check(&folder.join(name), &folder).err()).collect();
+    if !faults.is_empty() {
+        faults.iter().for_each(|fault| print(fault.labelled()));
         return Err(Error::new("some assets cannot be loaded"));
     }
 

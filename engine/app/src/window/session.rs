@@ -75,7 +75,8 @@ impl<'a> Session<'a> {
         };
 
         let size: [u32; 2] = window.inner_size().into();
-        let hot_reload = app.hot_reload.unwrap_or(cfg!(all(debug_assertions, feature = "tools")));
+        let is_in_development = cfg!(all(debug_assertions, feature = "tools")) && crate::pack::folder().is_none();
+        let hot_reload = app.hot_reload.unwrap_or(is_in_development);
         let options = SwapchainOptions::new(size).vsync(app.vsync).on_ready(waker(|| Wake::Image));
         let (device, swapchain) = vulkiln_vulkan::open_window(&app.vulkan_options(), Arc::clone(&window), options)?;
         let canvas = Canvas::new(swapchain.format());
