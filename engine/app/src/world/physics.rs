@@ -51,6 +51,9 @@ impl World {
     }
 
     pub(super) fn sync_physics(&mut self, dirty: &[Entity]) {
+        if dirty.is_empty() && self.simulation.carried.is_empty() {
+            return;
+        }
         if self.entities.archetypes().any(|archetype| archetype.has::<FittedCollider>()) {
             dirty.iter().for_each(|&entity| self.fit_collider(entity));
         }
