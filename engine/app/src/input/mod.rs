@@ -183,7 +183,6 @@ impl Input {
     }
 
     /// Whether it was down at any moment lately, so that the end of a drag is not lost.
-    #[cfg(feature = "tools")]
     pub(crate) fn was_down(&self, control: impl Into<Control> + Copy) -> bool {
         self.down(control) || self.released(control)
     }
