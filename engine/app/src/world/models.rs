@@ -7,7 +7,6 @@ use vulkiln_scene::{Animator, Handle, Instance, Model, Node, NodeId, Transform};
 
 use super::looks::{LookId, Made};
 use super::motion::take_changes;
-use super::records::Has;
 use super::{EntityError, World};
 
 /// Models.
@@ -122,7 +121,7 @@ impl World {
             }
         }
         let record = &mut self.records[part];
-        (record.has, record.worn) = (Has { light: false, emitter: false, instance_value: false, ..record.has }, 0);
+        (record.has.light, record.has.emitter, record.has.instance_value, record.worn) = (false, false, false, 0);
         let (before, edited) = (record.family().pose, self.local_transform(part));
         self.read_pose(part);
         if let Ok(transform) = self.get_mut::<Transform>(part) {
