@@ -8,7 +8,7 @@
 //!
 //! Each module is a crate that can also be used alone. From the top down: [`app`] opens the window and runs the loop,
 //! [`render`] draws a [`scene`], [`live`] keeps pipelines in step with their files, [`device`] is the safe GPU API
-//! that [`vulkan`] implements, and [`shader`] is the compiler.
+//! that [`vulkan`] implements, [`shader`] is the compiler, and [`vm`] runs shaders on the CPU.
 
 pub use egui;
 pub use glam;
@@ -23,6 +23,7 @@ pub use vulkiln_physics as physics;
 pub use vulkiln_render as render;
 pub use vulkiln_scene as scene;
 pub use vulkiln_shader as shader;
+pub use vulkiln_vm as vm;
 pub use vulkiln_vulkan as vulkan;
 
 /// What most programs need: `use vulkiln::prelude::*`.
@@ -52,4 +53,5 @@ pub mod prelude {
         Align, Animator, Atlas, Camera, Camera2d, Canvas, Color, CustomShader, Emitter, Environment, Font, Geometry,
         Handle, Image, Light, Material, Model, Scene, Sky, Sprite, SpriteAnimation, TextureSlot, Transform,
     };
+    pub use vulkiln_vm::Functions;
 }

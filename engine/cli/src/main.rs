@@ -6,6 +6,7 @@ mod doctor;
 mod reflect;
 #[cfg(feature = "engine")]
 mod ship;
+mod test;
 #[cfg(feature = "engine")]
 mod view;
 
@@ -25,6 +26,12 @@ fn main() -> ExitCode {
     match arguments.next() {
         Some(command) if command == "compile" => compile::main(arguments.collect()),
         Some(command) if command == "reflect" => reflect::main(arguments.collect()),
+        // Those used to `cargo test` put `--` before the flags.
+        Some(command) if command == "test" => {
+            CommandLine::parse_from([program, command].into_iter().chain(arguments.filter(|it| it != "--")))
+                .command
+                .run()
+        }
         _ => CommandLine::parse().command.run(),
     }
 }
@@ -49,6 +56,8 @@ enum Command {
     Compile(Unparsed),
     /// Print a shader's interface as JSON
     Reflect(Unparsed),
+    /// Run a shader file's `void test_*()` functions on the CPU
+    Test(test::Tests),
     /// Make a small game to start from, with the engine's source in its folder
     #[cfg(feature = "engine")]
     New(ship::New),
@@ -77,6 +86,7 @@ impl Command {
             Command::Render(render) => view::status(render.execute()),
             Command::Compile(unparsed) => compile::main(unparsed.arguments),
             Command::Reflect(unparsed) => reflect::main(unparsed.arguments),
+            Command::Test(tests) => tests.execute(),
             #[cfg(feature = "engine")]
             Command::New(new) => view::status(new.execute()),
             #[cfg(feature = "engine")]

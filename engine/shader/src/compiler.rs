@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::module::{self, Library};
 use crate::names::Names;
+use crate::options::Output;
 use crate::passes::{Job, Passes, Program};
 use crate::preprocess::{Input, Preprocessor, Purpose};
 use crate::program::{Kind, Outline, Parameters, Site};
@@ -12,7 +13,7 @@ use crate::reflect::Reflection;
 use crate::report::Reports;
 use crate::settings::Dependencies;
 use crate::source::SourceMap;
-use crate::{Diagnostics, Includer, Module, Options, Stage, Version};
+use crate::{Diagnostics, Includer, Module, Options, Stage, Version, registers};
 
 /// A shader's text and the name under which messages show it.
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +66,7 @@ impl Compiler {
         options: &Options,
         includer: &mut dyn Includer,
     ) -> Result<Shader, Diagnostics> {
-        self.build(source, None, options, includer)
+        self.build_shader(source, None, options, includer)
     }
 
     /// Compiles a user's program, such as a toy, as part of the stage `host`.
@@ -80,7 +81,41 @@ impl Compiler {
         options: &Options,
         includer: &mut dyn Includer,
     ) -> Result<Shader, Diagnostics> {
-        self.build(host, Some(guest), options, includer)
+        self.build_shader(host, Some(guest), options, includer)
+    }
+
+    /// Compiles a vertex, fragment or compute shader for the CPU. Its loops get no guard, since the VM has its own, and
+    /// a guest's `printf` and `assert` need no buffer.
+    pub fn compile_registers(
+        &mut self,
+        subject: registers::Subject<'_>,
+        options: &Options,
+        includer: &mut dyn Includer,
+    ) -> Result<registers::Program, Diagnostics> {
+        let options = options.for_registers(Output::Stage, subject.guest.is_some(), subject.traced);
+        let (mut program, warnings) =
+            self.build(subject.source, subject.guest, &options, includer, Passes::compile_registers)?;
+        program.warnings = warnings;
+        Ok(program)
+    }
+
+    /// Compiles for the CPU each function of a file that `wanted` picks by its name, in the order of the source. Those
+    /// that take samplers are left out.
+    ///
+    /// The file is a guest. It needs a host only for the names that one exports, as a toy does. An index outside its
+    /// array is an error when it happens, and derivatives are zero. Returns the warnings too.
+    pub fn compile_functions(
+        &mut self,
+        host: Option<Source<'_>>,
+        source: Source<'_>,
+        wanted: impl Fn(&str) -> bool + Sync,
+        options: &Options,
+        includer: &mut dyn Includer,
+    ) -> Result<(Vec<registers::Function>, Diagnostics), Diagnostics> {
+        let stage = source.stage.or_else(|| Stage::from_path(source.name)).unwrap_or(Stage::Fragment);
+        let host = host.unwrap_or(Source::new("<host>", "#version 460\nvoid main() {}\n").stage(stage));
+        let options = options.for_registers(Output::Functions, true, false);
+        self.build(host, Some(source), &options, includer, |passes, job| passes.compile_functions(job, &wanted))
     }
 
     /// Checks a library once, for shaders of any stage. It needs no `#version`, and has no inputs, outputs or `main`.
@@ -133,13 +168,26 @@ impl Compiler {
         }
     }
 
-    fn build(
+    fn build_shader(
         &mut self,
         source: Source<'_>,
         guest: Option<Source<'_>>,
         options: &Options,
         includer: &mut dyn Includer,
     ) -> Result<Shader, Diagnostics> {
+        let (shader, warnings) = self.build(source, guest, options, includer, Passes::compile)?;
+        Ok(Shader { warnings, ..shader })
+    }
+
+    /// Preprocesses, and has `compile` do the rest. Returns the warnings too.
+    fn build<T>(
+        &mut self,
+        source: Source<'_>,
+        guest: Option<Source<'_>>,
+        options: &Options,
+        includer: &mut dyn Includer,
+        compile: impl FnOnce(&mut Passes, Job<'_>) -> Option<T>,
+    ) -> Result<(T, Diagnostics), Diagnostics> {
         let Compiler { names, sources, preprocessor, passes } = self;
         let mut reports = Reports::default();
         let mut input = Input::fresh(options, includer, names, sources, &mut reports);
@@ -151,13 +199,13 @@ impl Compiler {
             let modules = [source.modules, guest.map_or(&[], |guest| guest.modules)];
             let reachable = module::add_sources(modules.into_iter().flatten(), sources);
             let program = Program { unit: &unit, guests: &guests, modules, reachable: &reachable };
-            let shader = passes.compile(Job { program, options, sources, names, reports: &mut reports });
+            let shader = compile(passes, Job { program, options, sources, names, reports: &mut reports });
             guests.into_iter().map(|guest| guest.unit).chain([unit]).for_each(|unit| preprocessor.recycle(unit));
             shader
         });
         let warnings = Diagnostics::resolve(reports, sources, options);
         match shader {
-            Some(shader) if !warnings.has_errors() => Ok(Shader { warnings, ..shader }),
+            Some(shader) if !warnings.has_errors() => Ok((shader, warnings)),
             _ => Err(warnings),
         }
     }

@@ -21,6 +21,7 @@ mod passes;
 mod preprocess;
 pub mod program;
 pub mod reflect;
+pub mod registers;
 mod report;
 pub mod settings;
 mod source;

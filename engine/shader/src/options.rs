@@ -39,6 +39,8 @@ pub struct Options {
     pub(crate) keep_dead_functions: bool,
     /// Sorted.
     pub(crate) capabilities: Vec<(Capability, u32)>,
+    /// The latest for each `constant_id` counts.
+    specializations: Vec<(u32, u64)>,
     /// With the offset in the block.
     pub(crate) target_size_at: Option<(Slot, u32)>,
     pub(crate) destination_read: DestinationRead,
@@ -47,6 +49,20 @@ pub struct Options {
     pub(crate) live_numbers: bool,
     pub(crate) guard_loops: bool,
     pub(crate) messages: Option<bool>,
+    pub(crate) output: Output,
+    /// Whether the lowering notes each step of the source.
+    pub(crate) traced: bool,
+}
+
+/// What a compile makes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Output {
+    #[default]
+    Spirv,
+    /// A register program of the stage.
+    Stage,
+    /// A register program of each function of the guest.
+    Functions,
 }
 
 /// Where a resource is bound.
@@ -242,6 +258,13 @@ impl Options {
         self
     }
 
+    /// Gives the specialization constant with this `constant_id` another default, by its bits. On the CPU, where there
+    /// is no pipeline to replace it, that is its value.
+    pub fn specialize(mut self, id: u32, bits: u64) -> Self {
+        self.specializations.push((id, bits));
+        self
+    }
+
     /// Where the target's size is read, in place of the first of [`Options::added_bindings`]. The offset must be a
     /// multiple of 8. The binding may be that of a uniform block of the shader's own.
     pub fn target_size_at(mut self, set: u32, binding: u32, offset: u32) -> Self {
@@ -288,6 +311,23 @@ impl Options {
     pub fn messages(mut self, enabled: bool) -> Self {
         self.messages = Some(enabled);
         self
+    }
+
+    pub(crate) fn specialization(&self, id: u32) -> Option<u64> {
+        self.specializations.iter().rfind(|given| given.0 == id).map(|given| given.1)
+    }
+
+    pub(crate) fn for_registers(&self, output: Output, has_guest: bool, traced: bool) -> Options {
+        Options {
+            output,
+            traced,
+            optimization: if traced { Optimization::None } else { self.optimization },
+            messages: self.messages.or(has_guest.then_some(true)),
+            guard_loops: false,
+            keep_dead_functions: false,
+            debug_info: DebugInfo::None,
+            ..self.clone()
+        }
     }
 
     pub(crate) fn slot(&self, resource: Added) -> Slot {

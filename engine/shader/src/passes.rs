@@ -1,16 +1,22 @@
 //! Runs the passes that follow the preprocessor, in order.
 
+use std::sync::Arc;
+
 use crate::check::{Abandoned, Checker, Context, Exports, Subject};
 use crate::ir::Module;
 use crate::limits::{self, Depth};
 use crate::module::Reachable;
 use crate::names::Names;
+use crate::options::Output;
 use crate::preprocess::{Guest, Unit};
 use crate::report::Reports;
 use crate::settings::Dependencies;
 use crate::source::{SourceMap, Span};
-use crate::tree::{Home, Tree};
-use crate::{Optimization, Options, Shader, SpirvVersion, Stage, check, emit, ir, lower, optimize, parse, reflect};
+use crate::tree::{Direction, Home, RoutineId, Tree};
+use crate::{
+    Diagnostics, Location, Optimization, Options, Shader, SpirvVersion, Stage, check, emit, ir, lower, optimize, parse,
+    reflect, registers,
+};
 
 /// Every pass's memory, kept from one compile to the next.
 #[derive(Default)]
@@ -61,11 +67,77 @@ impl Passes {
         })
     }
 
+    /// The stage's register program without its warnings, unless errors were reported.
+    pub fn compile_registers(&mut self, job: Job<'_>) -> Option<registers::Program> {
+        self.with_enough_stack(job, |passes, job, depth| {
+            let Some(roots) = passes.check_whole(job, depth)? else { return Ok(None) };
+            Ok(passes.registers(job, &roots, registers::source_files(job.sources)))
+        })
+    }
+
+    /// Each function of the guest that `wanted` picks by its name, unless errors were reported.
+    pub fn compile_functions(
+        &mut self,
+        job: Job<'_>,
+        wanted: &(dyn Fn(&str) -> bool + Sync),
+    ) -> Option<Vec<registers::Function>> {
+        self.with_enough_stack(job, |passes, job, depth| {
+            let Some(mut roots) = passes.check_whole(job, depth)? else { return Ok(None) };
+            roots.retain(|&root| wanted(job.names.text(passes.tree.routines[root].name)));
+            let (files, globals) = (registers::source_files(job.sources), passes.module.globals.clone());
+            let compile = |root| {
+                passes.module.forget_code(&globals);
+                let mut reports = Reports::default();
+                let mut own = Job { reports: &mut reports, names: job.names, ..*job };
+                let program = passes.registers(&mut own, &[root], files.clone());
+                let diagnostics = Diagnostics::resolve(reports, job.sources, job.options);
+                passes.function(job, root, program.ok_or(diagnostics))
+            };
+            Ok(Some(roots.into_iter().map(compile).collect()))
+        })
+    }
+
+    fn function(
+        &self,
+        job: &Job<'_>,
+        id: RoutineId,
+        program: Result<registers::Program, Diagnostics>,
+    ) -> registers::Function {
+        let (routine, parameters) = (&self.tree.routines[id], self.tree.parameters_of(id));
+        let without = |direction| parameters.iter().filter(move |it| it.direction != direction).map(|it| it.ty);
+        let data_type = |ty| reflect::data_type(&self.module, job.names, ty);
+        let (result, position) =
+            (Some(routine.result).filter(|&ty| ty != ir::Type::VOID), job.sources.position(routine.span));
+        let file = job.sources.file_name(routine.span).to_owned();
+        registers::Function {
+            name: job.names.text(routine.name).to_owned(),
+            location: Location { file, line: position.line, column: position.column },
+            arguments: without(Direction::Out).map(data_type).collect(),
+            results: result.into_iter().chain(without(Direction::In)).map(data_type).collect(),
+            program,
+        }
+    }
+
+    fn registers(
+        &mut self,
+        job: &mut Job<'_>,
+        roots: &[RoutineId],
+        files: Arc<[registers::SourceFile]>,
+    ) -> Option<registers::Program> {
+        self.lower(job, roots);
+        self.is_sound(job).then_some(())?;
+        let is_function = job.options.output == Output::Functions;
+        let input = registers::Input { module: &self.module, names: job.names, sources: job.sources, is_function };
+        let mut program = registers::build(input, files, job.reports)?;
+        program.parameters = self.tree.extras.parameters.clone();
+        Some(program)
+    }
+
     /// The parser and the lowering recurse. The caller's stack may be small, so a deep shader gets its own.
     fn with_enough_stack<T: Send>(
         &mut self,
         mut job: Job<'_>,
-        attempt: fn(&mut Self, &mut Job<'_>, Depth) -> Attempt<T>,
+        attempt: impl Fn(&mut Self, &mut Job<'_>, Depth) -> Attempt<T> + Sync,
     ) -> Option<T> {
         let reported = job.reports.list.len();
         // What is imported is lowered without being parsed, so only its module can tell how deep it is.
@@ -119,17 +191,40 @@ impl Passes {
         if checker.abandoned == Some(Abandoned::NeedsStack) { Err(NeedsStack) } else { Ok(checker) }
     }
 
-    fn compile_within(&mut self, job: &mut Job<'_>, depth: Depth) -> Attempt<Shader> {
+    /// Returns the functions to lower.
+    fn check_whole(&mut self, job: &mut Job<'_>, depth: Depth) -> Attempt<Vec<RoutineId>> {
         let (subject, end) = match job.program.guests.last() {
             Some(guest) => (Subject::Host, guest.unit.end()),
             None => (Subject::Shader, job.program.unit.end()),
         };
-        let Some(roots) = self.check(job, subject, depth)?.finish(end) else { return Ok(None) };
-        let dependencies = lower::lower(job.context(&mut self.module, &mut self.tree), &mut self.lower, &roots);
+        Ok(self.check(job, subject, depth)?.finish(end))
+    }
+
+    fn compile_within(&mut self, job: &mut Job<'_>, depth: Depth) -> Attempt<Shader> {
+        let Some(roots) = self.check_whole(job, depth)? else { return Ok(None) };
+        let dependencies = self.lower(job, &roots);
+        Ok(self.output(job, dependencies))
+    }
+
+    /// Makes the IR, and optimises it.
+    fn lower(&mut self, job: &mut Job<'_>, roots: &[RoutineId]) -> Dependencies {
+        let dependencies = lower::lower(job.context(&mut self.module, &mut self.tree), &mut self.lower, roots);
         if job.options.optimization != Optimization::None && job.reports.error_count() == 0 {
             optimize::optimize(&mut self.module, job.options, &mut self.optimize);
         }
-        Ok(self.output(job, dependencies))
+        dependencies
+    }
+
+    /// Whether a back end may take the IR.
+    fn is_sound(&self, job: &mut Job<'_>) -> bool {
+        if job.reports.error_count() == 0
+            && (job.options.verify || cfg!(debug_assertions))
+            && let Err(ir::Violation { function, instruction, rule }) = ir::verify(&self.module)
+        {
+            let message = format!("internal error: {rule}, at instruction {instruction} of function {function}");
+            job.reports.error(Span::NONE, message).note(ir::text(&self.module, job.names));
+        }
+        job.reports.error_count() == 0
     }
 
     fn output(&mut self, job: &mut Job<'_>, mut dependencies: Dependencies) -> Option<Shader> {
@@ -141,20 +236,7 @@ impl Passes {
                 .error(Span::NONE, format!("{} shaders need SPIR-V 1.4", module.stage))
                 .help("target Vulkan 1.2 or later");
         }
-        if job.reports.error_count() > 0 {
-            return None;
-        }
-        if (options.verify || cfg!(debug_assertions))
-            && let Err(ir::Violation { function, instruction, rule }) = ir::verify(module)
-        {
-            job.reports
-                .error(
-                    Span::NONE,
-                    format!("internal error: {rule}, at instruction {instruction} of function {function}"),
-                )
-                .note(ir::text(module, job.names));
-            return None;
-        }
+        self.is_sound(job).then_some(())?;
         let input =
             emit::Input { module, names: job.names, sources: job.sources, options, version: job.program.unit.version };
         let (words, capabilities) = emit::emit(input, &mut self.emit);
@@ -173,7 +255,7 @@ impl Passes {
         Some(Shader {
             spirv: words,
             reflection: reflect::reflect(module, job.names, capabilities),
-            warnings: crate::Diagnostics::default(),
+            warnings: Diagnostics::default(),
             dependencies,
             parameters: std::mem::take(&mut extras.parameters),
             sites: extras.sites.drain().collect(),

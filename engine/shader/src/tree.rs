@@ -52,6 +52,9 @@ pub(crate) struct Extras {
     pub sites: Arena<SiteId, Site>,
     /// Present if there are sites.
     pub runtime: Option<Runtime>,
+    /// How many nodes and statements come before the first guest's.
+    pub host_nodes: usize,
+    pub host_statements: usize,
     pub target_size: Option<VariableId>,
     pub destinations: Vec<Destination>,
     /// Those that the checker finds; the lowering adds the rest.
@@ -181,7 +184,7 @@ pub(crate) enum NodeKind {
         constant: Constant,
         start: NumberCursor,
     },
-    /// A `printf` with its words, or an `assert` with its condition.
+    /// A `printf` with its words, or an `assert` with its condition and perhaps the operands to show.
     Message {
         site: SiteId,
         operands: List,

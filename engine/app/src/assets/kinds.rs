@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use vulkiln_scene::{Environment, Font, Image, LoadError, Model};
+use vulkiln_vm::Functions;
 
 /// Something that [`Assets`](crate::Assets) can load. Implement it for a game's own files, and they reload too.
 pub trait Asset: Send + Sync + Sized + 'static {
@@ -36,6 +37,20 @@ impl Asset for Model {
 
     fn warnings(&self) -> Vec<String> {
         self.warnings.iter().map(ToString::to_string).collect()
+    }
+}
+
+impl Asset for Functions {
+    fn load(path: &Path) -> Result<Self, LoadError> {
+        Self::load(path).map_err(|error| LoadError::new(path, "", error))
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.files().to_vec()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.warnings().iter().map(|warning| format!("{}: {}", warning.location(), warning.message())).collect()
     }
 }
 

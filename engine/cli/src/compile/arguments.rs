@@ -49,6 +49,7 @@ pub enum Product {
     #[default]
     Spirv,
     Assembly,
+    Registers,
     Nothing,
     Preprocessed,
     Dependencies,
@@ -170,7 +171,16 @@ impl Arguments {
     }
 
     fn text_flag(&mut self, argument: &OsStr, rest: &mut Rest) -> Result<(), Usage> {
-        let long = ["-fshader-stage", "-std", "-mfmt", "--target-env", "--target-spv", "--message-format", "--color"];
+        let long = [
+            "-fshader-stage",
+            "-std",
+            "-mfmt",
+            "--target-env",
+            "--target-spv",
+            "--message-format",
+            "--color",
+            "--emit",
+        ];
         for flag in ["-D", "-U", "-x"].into_iter().chain(long) {
             if let Some(value) = value(flag, argument, rest)? {
                 return self.apply(flag, &value.to_string_lossy());
@@ -206,6 +216,10 @@ impl Arguments {
             }
             "-x" if value == "hlsl" => return Err(Usage("`-x hlsl` is not supported: only GLSL is".into())),
             "-x" => self.next_is_glsl = choose(flag, value, &[("glsl", true)])?,
+            "--emit" => {
+                let products = [("spirv", Product::Spirv), ("registers", Product::Registers)];
+                self.product = self.product.max(choose(flag, value, &products)?);
+            }
             "-fshader-stage" => {
                 let wanted = "a stage such as vert, frag, comp, mesh or rgen";
                 self.next_stage = Some(Stage::from_name(value).ok_or_else(|| invalid(flag, value, wanted))?);

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use vulkiln_shader::program::{Channel, Kind, Outline};
 use vulkiln_shader::{Compiler, Diagnostics, Includer, Options, Source, TargetEnv};
-
-use super::library;
+use vulkiln_shader_library as library;
 
 /// What a file that is not an ordinary shader turns out to be.
 pub enum Program {
@@ -24,7 +23,27 @@ pub struct Checked {
     pub named_files: Vec<PathBuf>,
 }
 
+/// One of the engine's shaders.
+pub struct Host(PathBuf);
+
+impl Host {
+    fn new(name: &str) -> Host {
+        Host(Path::new(library::NAME).join(name))
+    }
+
+    pub fn source(&self) -> Source<'_> {
+        Source::new(&self.0, library::embedded(&self.0).unwrap_or_default())
+    }
+}
+
 impl Program {
+    /// The fragment shader that hosts a guest, with its options.
+    pub fn last_host(&self, options: &Options) -> Option<(Host, Options)> {
+        let Program::Guest(kind, outline) = self else { return None };
+        let (hosts, options) = hosts(*kind, outline, options.clone().target(TargetEnv::default()));
+        Some((Host::new(hosts.last()?), options))
+    }
+
     /// `None` for an ordinary shader.
     pub fn of(
         source: Source<'_>,
@@ -66,9 +85,7 @@ impl Program {
             }
         }
         for host in hosts {
-            let path = Path::new(library::NAME).join(host);
-            let host = Source::new(&path, library::embedded(&path).unwrap_or_default());
-            let shader = compiler.compile_hosted(host, source, &options, includer)?;
+            let shader = compiler.compile_hosted(Host::new(host).source(), source, &options, includer)?;
             checked.named_files.extend(shader.parameters().textures.iter().filter_map(|texture| texture.file.clone()));
             checked.warnings = shader.warnings().clone();
         }

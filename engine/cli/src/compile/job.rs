@@ -5,12 +5,13 @@ use std::ffi::OsStr;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use vulkiln_shader::registers::{self, Subject};
 use vulkiln_shader::{Compiler, Diagnostics, FileIncluder, Shader, Source, Stage};
+use vulkiln_shader_library::WithLibrary;
 
 use super::arguments::{Arguments, Input, Product, Usage};
 use super::assembly;
 use super::check::{Checked, Program};
-use super::library::WithLibrary;
 use super::messages::Failure;
 use super::output::{dependency_rule, escape_for_make, is_standard_stream};
 
@@ -41,7 +42,7 @@ pub fn plan(arguments: &Arguments) -> Result<Vec<Job<'_>>, Usage> {
         2.. if names_rule => "`-MF` and `-MT` take only one input",
         _ if names_rule && !makes_rule => "`-MF` and `-MT` need `-M` or `-MD`",
         _ if arguments.word_format.is_some() && arguments.product != Product::Spirv => {
-            "`-mfmt` is only for binary output, not for `-S`, `-E`, `-M` or `-fsyntax-only`"
+            "`-mfmt` is only for binary output, not for `-S`, `-E`, `-M`, `--emit=registers` or `-fsyntax-only`"
         }
         _ => {
             let jobs: Vec<_> = arguments.inputs.iter().map(|input| Job::new(arguments, input)).collect();
@@ -72,7 +73,7 @@ impl<'a> Job<'a> {
         let target = given.clone().unwrap_or(derived);
         let output = match arguments.product {
             Product::Nothing => None,
-            Product::Preprocessed => Some(given.unwrap_or_else(standard_output)),
+            Product::Preprocessed | Product::Registers => Some(given.unwrap_or_else(standard_output)),
             Product::Spirv if !arguments.separately && arguments.inputs.len() == 1 => given.or(Some("a.spv".into())),
             _ => Some(target.clone()),
         };
@@ -99,6 +100,9 @@ impl<'a> Job<'a> {
             (output.warnings().clone(), output.text().into())
         } else if self.arguments.product == Product::Nothing {
             (check(self.arguments, self.input, compiler, &mut includer)?.warnings, Vec::new())
+        } else if self.arguments.product == Product::Registers {
+            let program = registers(self.arguments, self.input, compiler, &mut includer)?;
+            (program.warnings().clone(), program.to_string().into())
         } else {
             let shader = compile(self.arguments, self.input, compiler, &mut includer)?;
             let bytes = match self.arguments.product {
@@ -157,6 +161,22 @@ pub fn check(
     Ok(Program::of(source, &text, &options, compiler, includer)
         .ok_or(errors)?
         .check(source, &options, compiler, includer)?)
+}
+
+/// A user's program is compiled in the last of its hosts.
+fn registers(
+    arguments: &Arguments,
+    input: &Input,
+    compiler: &mut Compiler,
+    includer: &mut FileIncluder,
+) -> Result<registers::Program, Failure> {
+    let text = read(input, includer)?;
+    let (source, includer) = (source(input, &text), &mut WithLibrary(includer));
+    let options = arguments.options(input.stage.or_else(|| Stage::from_path(&input.path)));
+    Ok(match Program::of(source, &text, &options, compiler, includer).and_then(|it| it.last_host(&options)) {
+        Some((host, options)) => compiler.compile_registers(Subject::hosted(host.source(), source), &options, includer),
+        None => compiler.compile_registers(Subject::stage(source), &options, includer),
+    }?)
 }
 
 fn compile_text(

@@ -2,9 +2,8 @@
 
 pub mod arguments;
 mod assembly;
-mod check;
+pub mod check;
 pub mod job;
-mod library;
 pub mod messages;
 pub mod output;
 mod settings;

@@ -187,9 +187,9 @@ impl Checker<'_> {
     /// Keeps a guest's index inside its array, as WebGL does: one that is outside could crash a driver.
     fn confined(&mut self, index: NodeId, container: Type) -> NodeId {
         let ty = self.ty(index);
-        let Some(count) = self.host.as_ref().and_then(|_| self.module.types.part_count(container)) else {
-            return index;
-        };
+        // A function that is called from outside never meets a driver, and there such an index is an error.
+        let confines = self.host.is_some() && self.options.output != crate::options::Output::Functions;
+        let Some(count) = self.module.types.part_count(container).filter(|_| confines) else { return index };
         let Some(scalar) = ty.scalar().filter(|scalar| scalar.size() >= 4) else { return index };
         let (first, last) = (self.whole(ty, 0), self.module.constants.scalar(scalar, (count - 1).into()));
         let last = self.constant(last);

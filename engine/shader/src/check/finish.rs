@@ -9,6 +9,7 @@ use super::Checker;
 use super::scope::Binding;
 use crate::arena::Arena;
 use crate::ir::{Flags, Global, ImageClass, Length, Number, Role, StructId, TypeKind};
+use crate::options::Output;
 use crate::source::Span;
 use crate::tree::{Home, RoutineId, Usage};
 use crate::{ResourceClass, SpirvVersion};
@@ -26,7 +27,8 @@ impl Checker<'_> {
         Some(main).filter(|&main| self.tree.routines[main].body.is_some())
     }
 
-    /// Returns the functions to lower, the entry point first, if the program is whole. `end` is that of the last source.
+    /// Returns the functions to lower, the entry point first, if the program is whole. With
+    /// [`Output::Functions`] each is an entry point. `end` is that of the last source.
     pub fn finish(mut self, end: Span) -> Option<Vec<RoutineId>> {
         if self.abandoned.is_some() || self.incomplete {
             return None;
@@ -39,7 +41,7 @@ impl Checker<'_> {
         if self.reports.error_count() > 0 {
             return None;
         }
-        let mut roots = vec![main];
+        let mut roots = if self.options.output == Output::Functions { self.guest_functions() } else { vec![main] };
         if self.options.keep_dead_functions {
             roots.extend(self.tree.routines.iter().filter(|&(id, it)| id != main && it.body.is_some()).map(|it| it.0));
         }

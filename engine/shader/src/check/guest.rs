@@ -54,6 +54,8 @@ impl Checker<'_> {
             pinned: Vec::new(),
         });
         self.is_instrumented = true;
+        self.tree.extras.host_nodes = self.tree.nodes.len();
+        self.tree.extras.host_statements = self.tree.statements.len();
     }
 
     /// Begins a source that sees only built-in names, those that the host exports, its modules and its children.
@@ -91,6 +93,15 @@ impl Checker<'_> {
             }
         };
         self.host.iter_mut().for_each(|host| host.children.push(effect));
+    }
+
+    /// The functions that the last guest defines, and whose arguments can come from outside.
+    pub(super) fn guest_functions(&self) -> Vec<RoutineId> {
+        let is_callable = |&id: &RoutineId| {
+            let is_plain = self.tree.parameters_of(id).iter().all(|it| !self.module.types.contents(it.ty).opaque);
+            id >= self.first_routine && !self.imports.has(id) && self.tree.routines[id].body.is_some() && is_plain
+        };
+        self.tree.routines.ids().filter(is_callable).collect()
     }
 
     pub(super) fn report_missing(&mut self, import: RoutineId, span: Span) {

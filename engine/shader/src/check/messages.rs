@@ -4,16 +4,16 @@ use std::hash::BuildHasher;
 use std::sync::OnceLock;
 
 use rustc_hash::FxBuildHasher;
-use spirv::Op as Core;
+use spirv::{GlslStd450Op as Std, Op as Core};
 
-use super::Checker;
 use super::node::Nodes;
 use super::scope::Binding;
+use super::{BinaryOperator, Checker};
 use crate::arena::{Id, List};
 use crate::ir::{Op, Type, ValueKind};
 use crate::limits;
 use crate::names::Symbol;
-use crate::options::Added;
+use crate::options::{Added, Output};
 use crate::program::{Argument, Format, MessageKind, Site, layout};
 use crate::reflect::Scalar;
 use crate::source::Span;
@@ -44,13 +44,14 @@ impl Checker<'_> {
         self.host.is_some() || self.is_instrumented && self.options.messages.is_some()
     }
 
-    /// The call, if the name is `printf` or `assert` and this source has them.
+    /// The call, if the name is `printf`, `assert` or `assert_near` and this source has them.
     pub(super) fn message_call(&mut self, name: Symbol, arguments: &[NodeId]) -> Option<NodeId> {
         match self.names.text(name) {
             _ if !self.knows_messages() => None,
-            "printf" | "assert" if self.any_poisoned(arguments) => Some(self.poison()),
+            "printf" | "assert" | "assert_near" if self.any_poisoned(arguments) => Some(self.poison()),
             "printf" => Some(self.print(arguments)),
             "assert" => Some(self.assertion(arguments)),
+            "assert_near" => Some(self.nearness(arguments)),
             _ => None,
         }
     }
@@ -98,10 +99,7 @@ impl Checker<'_> {
 
     fn assertion(&mut self, arguments: &[NodeId]) -> NodeId {
         let text = match *arguments {
-            [_] => Some(format!(
-                "`{}` failed",
-                self.sources.text(self.at).split_whitespace().collect::<Vec<_>>().join(" ")
-            )),
+            [_] => Some(self.failure()),
             [_, text] => self.as_string(text).map(str::to_owned),
             _ => None,
         };
@@ -110,6 +108,39 @@ impl Checker<'_> {
         };
         let condition = self.coerce(arguments[0], Type::BOOL, |_| "`assert`".into());
         self.message(MessageKind::Assertion, Format::plain(text), &[condition])
+    }
+
+    fn failure(&self) -> String {
+        format!("`{}` failed", self.sources.text(self.at).split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+
+    /// Asserts that no two components differ by more than the tolerance. A NaN is near nothing.
+    fn nearness(&mut self, arguments: &[NodeId]) -> NodeId {
+        const USAGE: &str = "`assert_near` takes two floats, vectors or matrices of one shape, and a tolerance";
+        let (span, shape) = (self.at, |ty: Type| ty.is_numeric().then(|| ty.with_scalar(Scalar::F32)));
+        let &[left, right, tolerance] = arguments else { return self.fail(span, USAGE) };
+        if shape(self.ty(left)).is_none_or(|left| Some(left) != shape(self.ty(right))) {
+            return self.fail(span, USAGE);
+        }
+        let difference = self.binary(BinaryOperator::Subtract, left, right, span);
+        let ty = self.ty(difference);
+        if !ty.scalar().is_some_and(Scalar::is_float) {
+            return if ty == Type::ERROR { difference } else { self.fail(span, USAGE) };
+        }
+        let most = self.coerce(tolerance, ty.with_size(1), |_| "the tolerance".into());
+        if self.any_poisoned(&[most]) {
+            return self.poison();
+        }
+        let mut all = None;
+        for index in 0..ty.components() {
+            let column = if ty.is_matrix() { self.extract(difference, index / ty.rows()) } else { difference };
+            let component = self.extract(column, index % ty.rows());
+            let distance = self.operation(Std::FAbs, ty.with_size(1), &[component]);
+            let near = self.operation(Core::FOrdLessThanEqual, Type::BOOL, &[distance, most]);
+            all = Some(all.map_or(near, |all| self.operation(Core::LogicalAnd, Type::BOOL, &[all, near])));
+        }
+        let operands: Nodes = all.into_iter().chain([left, right, tolerance]).collect();
+        self.message(MessageKind::Assertion, Format::plain(self.failure()), &operands)
     }
 
     /// With messages off, the operands are still evaluated, so that their effects stay.
@@ -142,7 +173,7 @@ impl Checker<'_> {
 
     /// Imports what the sites call, and returns those functions.
     pub(super) fn import_runtime(&mut self) -> Vec<RoutineId> {
-        if self.tree.extras.sites.values().is_empty() {
+        if self.tree.extras.sites.values().is_empty() || self.options.output != Output::Spirv {
             return Vec::new();
         }
         let library = self.add_internal(runtime_module(self.stage == Stage::Fragment));

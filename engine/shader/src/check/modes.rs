@@ -267,8 +267,11 @@ impl Checker<'_> {
     fn workgroup_size(&mut self) -> Constant {
         let parts = [0, 1, 2].map(|axis| {
             let bits = self.modes.counts[axis].unwrap_or(1).into();
-            let kind = self.modes.counts[axis + 3]
-                .map_or(ConstantKind::Scalar(bits), |id| ConstantKind::Specialization { id, bits });
+            let kind =
+                self.modes.counts[axis + 3].map_or(ConstantKind::Scalar(bits), |id| ConstantKind::Specialization {
+                    id,
+                    bits: self.options.specialization(id).map_or(bits, |it| it.clamp(1, u32::MAX.into())),
+                });
             Value::from(self.module.constants.leaf(Type::UINT, kind))
         });
         self.module.constants.composite(Type::vector(Scalar::U32, 3), &parts)

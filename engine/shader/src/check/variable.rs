@@ -11,6 +11,7 @@ use crate::ir::{
     Constant, ConstantKind, Decorations, Flags, Global, ImageClass, ImageType, Length, Number, Type, TypeKind,
 };
 use crate::names::Symbol;
+use crate::reflect::Scalar;
 use crate::reflect::{Dimension, Precision};
 use crate::source::Span;
 use crate::stage::Stages;
@@ -134,6 +135,11 @@ impl Checker<'_> {
         let Some(bits) = self.module.constants.bits(value) else {
             self.error(declarator.span, "a specialization constant must be a scalar with a constant default");
             return value;
+        };
+        let bits = match (self.options.specialization(id), declarator.ty.scalar()) {
+            (Some(given), Some(Scalar::Bool)) => given.min(1),
+            (Some(given), Some(scalar)) => crate::evaluate::scalar::truncate(scalar, given),
+            _ => bits,
         };
         let constant = self.module.constants.leaf(declarator.ty, ConstantKind::Specialization { id, bits });
         self.add_specialization(declarator.name, declarator.span, id, constant);

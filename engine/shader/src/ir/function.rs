@@ -51,6 +51,8 @@ pub(crate) enum Op {
     Std(GlslStd450Op),
     /// `format, arguments...`
     Printf,
+    /// `note, values...`. Only for the register back end.
+    Note,
     /// `local`: its declaration is reached. Only for debuggers.
     Declare,
     /// `parent`: a block of the source begins. The function's own is [`Value::NONE`]. Only for debuggers.

@@ -10,6 +10,7 @@ mod decorations;
 mod function;
 mod join;
 pub(crate) mod layout;
+mod notes;
 mod scalar;
 #[cfg(test)]
 mod tests;
@@ -22,6 +23,7 @@ pub(crate) use constants::{Constant, ConstantKind, Constants};
 pub(crate) use decorations::{Decorations, Flags, Number};
 pub(crate) use function::{Function, Instruction, InstructionId, Local, LocalId, Marks, Op, split_counted};
 pub(crate) use join::{Edge, Edges};
+pub(crate) use notes::{Name, Note, NoteId};
 pub(crate) use scalar::{Class, Scalars};
 pub(crate) use text::text;
 pub(crate) use types::{ImageClass, ImageType, Length, Member, Role, StructId, Type, TypeKind, Types};
@@ -47,6 +49,7 @@ pub(crate) struct Module {
     /// The first is the entry point.
     pub functions: Arena<FunctionId, Function>,
     pub strings: Arena<StringId, String>,
+    pub notes: Arena<NoteId, Note>,
     /// Each with its literal operand, if it takes one.
     pub modes: Vec<(ExecutionMode, Option<u32>)>,
     /// A `uvec3`, in the stages that have workgroups.
@@ -82,6 +85,7 @@ impl Default for Module {
             globals: Arena::default(),
             functions: Arena::default(),
             strings: Arena::default(),
+            notes: Arena::default(),
             modes: Vec::new(),
             workgroup_size: None,
             specializations: Vec::new(),
@@ -101,11 +105,22 @@ impl Module {
         self.globals.clear();
         self.spare_functions.extend(self.functions.drain());
         self.strings.clear();
+        self.notes.clear();
         self.modes.clear();
         self.workgroup_size = None;
         self.specializations.clear();
         self.vulkan_memory_model = false;
         self.primitive_culling = false;
+    }
+
+    /// Undoes a lowering and its optimisation, given the globals as they were before.
+    pub fn forget_code(&mut self, globals: &Arena<GlobalId, Global>) {
+        self.globals.clone_from(globals);
+        self.spare_functions.extend(self.functions.drain());
+        self.notes.clear();
+        for id in self.types.struct_ids() {
+            self.types[id].members.iter_mut().for_each(|member| member.used = false);
+        }
     }
 
     pub fn empty_function(&mut self) -> Function {

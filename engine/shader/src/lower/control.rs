@@ -9,6 +9,8 @@ use spirv::Op as Core;
 use super::{Lowerer, Values};
 use crate::arena::List;
 use crate::ir::{Edge, Edges, InstructionId, Marks, Op, Type, Value};
+use crate::names::Symbol;
+use crate::registers::code::NoteKind;
 use crate::tree::{Loop, NodeId, RegionId, RoutineId, StatementId, StatementKind, VariableId};
 
 type Carried = SmallVec<[VariableId; 8]>;
@@ -43,6 +45,7 @@ impl Lowerer<'_> {
                 let value = initializer.map(|node| self.value(node));
                 self.span = statement.span;
                 self.declare(variable, value, None);
+                self.note_declaration(NoteKind::Declaration, variable, value);
             }
             StatementKind::Block(list) if self.has_debug_variables() && list.length > 0 => {
                 let outer = self.scopes[0];
@@ -50,9 +53,9 @@ impl Lowerer<'_> {
                 self.statements_of(id);
                 self.scopes[0] = outer;
             }
-            StatementKind::Block(_) => self.statements_of(id),
+            StatementKind::Block(_) => self.in_scope(|lowerer| lowerer.statements_of(id)),
             StatementKind::If { condition, arms, control, region } => {
-                let condition = self.value(condition);
+                let condition = self.condition(condition);
                 self.span = statement.span;
                 self.branch(condition, control, region, Type::VOID, &mut |lowerer, arm| {
                     lowerer.statement(arms[arm]);
@@ -70,6 +73,12 @@ impl Lowerer<'_> {
                 self.leave_function(value);
             }
         }
+    }
+
+    fn condition(&mut self, node: NodeId) -> Value {
+        let value = self.value(node);
+        self.note_condition(node, value);
+        value
     }
 
     /// The variables from outside a region that it may change.
@@ -169,6 +178,7 @@ impl Lowerer<'_> {
 
     fn loop_statement(&mut self, it: &Loop, guard: Option<RoutineId>) {
         let (carried, span) = (self.carried(it.region), self.span);
+        let note = self.note_step(NoteKind::Loop, Symbol::EMPTY, None);
         let mut prefix = Values::from_slice(&[Value::literal(it.control.length)]);
         prefix.extend_from_slice(&self.tree.literals[it.control.range()]);
         let Some(Edge { instruction: opening, .. }) = self.jump(Op::Loop, &prefix, &carried, None) else { return };
@@ -179,13 +189,14 @@ impl Lowerer<'_> {
         let (header, body) = (self.snapshot(&carried), self.next_instruction());
         self.memory.breakables.push(Breakable { carried, breaks: Edges::new(), continues: Some(Edges::new()) });
         if let Some(condition) = it.condition {
-            let condition = self.value(condition);
+            let condition = self.condition(condition);
             self.break_unless(condition);
         }
         if let Some(guard) = guard {
             let may_go_on = self.call_runtime(guard, &[]);
             self.break_unless(may_go_on);
         }
+        self.note_pass(note);
         self.statement(it.body);
         self.leave(Op::Continue);
         let Some(Breakable { carried, mut breaks, continues: Some(continues) }) = self.memory.breakables.pop() else {
@@ -203,7 +214,7 @@ impl Lowerer<'_> {
             if let Some(step) = it.step {
                 self.value(step);
             }
-            repeats = it.repeat_if.map_or(always, |condition| self.value(condition));
+            repeats = it.repeat_if.map_or(always, |condition| self.condition(condition));
         }
         if !self.reachable {
             self.reports.error(span, "the step or condition of a loop cannot end the shader");
@@ -231,7 +242,7 @@ impl Lowerer<'_> {
 
     fn switch(&mut self, selector: NodeId, body: List, control: u32, region: RegionId) {
         let (tree, span) = (self.tree, self.span);
-        let selector = self.value(selector);
+        let selector = self.condition(selector);
         self.span = span;
         let Some(opening) = self.emit(Op::Switch, Type::VOID, &[selector, Value::literal(control)]).instruction()
         else {

@@ -6,7 +6,9 @@ use spirv::{GlslStd450Op as Std, Op as Core};
 use super::{Lowerer, Values};
 use crate::arena::{Id, List};
 use crate::ir::{InstructionId, Marks, Op, Type, Value};
+use crate::names::Symbol;
 use crate::reflect::{Precision, Scalar};
+use crate::registers::code::NoteKind;
 use crate::tree::{Direction, Node, NodeId, NodeKind, RoutineId};
 
 impl Lowerer<'_> {
@@ -23,6 +25,9 @@ impl Lowerer<'_> {
         self.memory.nodes[id].unwrap_or_else(|| {
             let value = self.evaluate(id, node);
             self.memory.nodes[id] = Some(value);
+            if self.notes.traced || self.notes.asserting {
+                self.note_evaluated(node, value);
+            }
             value
         })
     }
@@ -67,6 +72,9 @@ impl Lowerer<'_> {
                 let (place, value) = (self.place(target), self.value(value));
                 self.span = node.span;
                 self.store(place, value, node.ty);
+                if self.notes.traced {
+                    self.note_assignment(target, value);
+                }
                 value
             }
             NodeKind::Conditional { condition, arms, region } => {
@@ -123,6 +131,11 @@ impl Lowerer<'_> {
         if op == Op::Core(Core::EmitVertex) || op == Op::Core(Core::EmitStreamVertex) {
             self.invert_position();
         }
+        if self.notes.traced
+            && matches!(op, Op::Core(Core::Kill | Core::TerminateInvocation | Core::DemoteToHelperInvocation))
+        {
+            self.note_step(NoteKind::Discard, Symbol::EMPTY, None);
+        }
         let value = self.adjusted_operation(op, node.ty, &mut values);
         if matches!(node.precision, Some(Precision::Low | Precision::Medium))
             && node.ty.scalar() == Some(Scalar::F32)
@@ -172,6 +185,7 @@ impl Lowerer<'_> {
         }
         operands[0] = self.instance(routine, opaque).into();
         self.span = node.span;
+        self.note_step(NoteKind::Call, tree.routines[routine].name, None);
         let call = self.emit(Op::Call, node.ty, &operands);
         for parameter in parameters.iter().filter(|parameter| parameter.direction != Direction::In) {
             self.function.push(Op::Output, parameter.ty, &[], node.span);

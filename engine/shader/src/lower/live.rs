@@ -48,8 +48,8 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn message(&mut self, site: SiteId, operands: List, span: Span) {
+        let Some(runtime) = self.tree.extras.runtime else { return self.note_message(site, operands, span) };
         let (tree, site) = (self.tree, &self.tree.extras.sites[site]);
-        let Some(runtime) = tree.extras.runtime else { return };
         let values: Values = tree.node_lists[operands.range()].iter().map(|&operand| self.value(operand)).collect();
         let id = self.uint(site.id as usize);
         self.span = span;

@@ -4,6 +4,7 @@ mod aggregate;
 mod control;
 mod expression;
 mod live;
+mod notes;
 mod place;
 mod settings;
 
@@ -17,6 +18,8 @@ use crate::ir::{
     Constant, Function, FunctionId, Global, GlobalId, InstructionId, Local, Marks, Module, Op, Type, Value,
 };
 use crate::names::{Names, Symbol};
+use crate::options::Output;
+use crate::registers::code::NoteKind;
 use crate::report::Reports;
 use crate::settings::Dependencies;
 use crate::source::Span;
@@ -76,6 +79,7 @@ struct Lowerer<'a> {
     span: Span,
     /// For debuggers: the innermost block of the source, and the one that they last heard of.
     scopes: [Value; 2],
+    notes: notes::Notes,
 }
 
 /// Lowers the roots, of which the first is the entry point, and all that they call.
@@ -105,8 +109,13 @@ pub(crate) fn lower(context: Context<'_>, memory: &mut Memory, roots: &[RoutineI
         dependencies: tree.extras.dependencies.clone(),
         span: Span::NONE,
         scopes: [Value::NONE; 2],
+        notes: notes::Notes::default(),
     };
     roots.iter().for_each(|&root| lowerer.add_root(root));
+    if options.output == Output::Functions {
+        // The entry point runs the globals' initialisers, and they may call the same function.
+        lowerer.memory.latest[roots[0]] = None;
+    }
     // Calls add to the list as it is walked, so a deep chain of them needs no stack.
     let mut next = 0;
     while next < lowerer.memory.instances.len() {
@@ -178,6 +187,9 @@ impl Lowerer<'_> {
                 instruction.into()
             }));
         }
+        let traced = self.options.traced && body.statement.index() >= tree.extras.host_statements && !body.internal;
+        self.notes.traced = traced;
+        self.note_step(NoteKind::Enter, routine.name, None);
         for (index, (parameter, argument)) in parameters.iter().zip(arguments).enumerate() {
             let variable = VariableId::new(body.variables.start as usize + index);
             if self.module.types.contents(parameter.ty).opaque {
@@ -185,6 +197,7 @@ impl Lowerer<'_> {
                 continue;
             }
             self.declare(variable, argument, Some(index as u8 + 1));
+            self.note_declaration(NoteKind::Parameter, variable, argument);
             if parameter.direction != Direction::In {
                 self.outputs.push(variable);
                 self.function.outputs.push(parameter.ty);
@@ -196,8 +209,10 @@ impl Lowerer<'_> {
             }
             self.read_destinations();
             for &initializer in &tree.initializers {
+                self.notes.traced = self.traces(initializer);
                 self.value(initializer);
             }
+            self.notes.traced = traced;
         }
         self.statements_of(body.statement);
         let end = tree.statements[body.statement].span.end;
@@ -209,6 +224,7 @@ impl Lowerer<'_> {
     }
 
     fn leave_function(&mut self, result: Option<Value>) {
+        self.note_step(NoteKind::Return, self.function.name, result.map(|value| (value, self.function.result)));
         let mut operands: Values = result.into_iter().collect();
         for index in 0..self.outputs.len() {
             operands.push(self.read_variable(self.outputs[index]));

@@ -112,7 +112,7 @@ fn load_effect(module: &Module, function: &Function, ty: Type, operands: &[Value
 }
 
 /// Roughly how many arithmetic instructions a GPU spends on an operation without effects.
-pub(super) fn cost(op: Op) -> u32 {
+pub(crate) fn cost(op: Op) -> u32 {
     match op {
         Op::Core(
             Core::Nop | Core::AccessChain | Core::CompositeExtract | Core::CompositeConstruct | Core::CompositeInsert,

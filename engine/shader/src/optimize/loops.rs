@@ -28,7 +28,18 @@ pub(crate) fn unbounded_loops(module: &Module, function: &Function) -> Vec<Instr
     unbounded
 }
 
-pub(super) struct LoopFacts {
+/// What is known of each loop of a function, in order. It counts up to `most` trips.
+pub(crate) fn loop_facts(module: &Module, function: &Function, most: u32) -> Vec<LoopFacts> {
+    let mut tally = Tally::default();
+    tally.add_all(module, function);
+    let known = |value: Value| module.constants.bits(value.constant()?);
+    let starts = function.instructions.iter().filter(|(_, instruction)| instruction.op == Op::Loop);
+    starts
+        .map(|(id, _)| LoopAnalysis { module, function, tally: &tally, start: id.index() }.facts(most, known))
+        .collect()
+}
+
+pub(crate) struct LoopFacts {
     /// How often the body passes its opening test, if a counter with known bounds decides that.
     pub trips: Option<u32>,
     /// Whether a `break`, `continue`, `return` or `discard` besides the test can cut a pass short.

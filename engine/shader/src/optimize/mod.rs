@@ -18,7 +18,8 @@ use crate::arena::{Arena, Id};
 use crate::ir::{FunctionId, Module, Op, Value};
 use crate::{Optimization, Options, SpirvVersion};
 use builder::Builder;
-pub(crate) use loops::unbounded_loops;
+pub(crate) use effects::cost;
+pub(crate) use loops::{LoopFacts, loop_facts, unbounded_loops};
 use rewrite::{Kept, Rewriter};
 use tally::Tally;
 

@@ -59,7 +59,7 @@ impl Tally {
             Op::Core(Core::Store) => {
                 self.has_effects |= !matches!(split_pointer(function, operands[0]).0.kind(), ValueKind::Local(_));
             }
-            Op::Core(_) | Op::Printf if !self.has_effects => {
+            Op::Core(_) | Op::Printf | Op::Note if !self.has_effects => {
                 self.has_effects = effect(module, function, op, instruction.ty, operands) == Effect::Writes;
             }
             _ => {}

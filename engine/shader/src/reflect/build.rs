@@ -53,6 +53,11 @@ pub(crate) fn image(ty: ir::ImageType) -> Image {
     Image { dimension, arrayed, multisampled, shadow, texel: scalar, format: format_name(format) }
 }
 
+/// The type of a value, which has no layout.
+pub(crate) fn data_type(module: &Module, names: &Names, ty: Type) -> DataType {
+    Reader { module, names }.data_type(ty, ty, None, true)
+}
+
 struct Reader<'a> {
     module: &'a Module,
     names: &'a Names,

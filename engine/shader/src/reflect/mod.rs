@@ -3,7 +3,7 @@
 mod build;
 mod link;
 
-pub(crate) use build::{image, reflect, workgroup_size};
+pub(crate) use build::{data_type, image, reflect, workgroup_size};
 pub use link::Mismatch;
 
 use crate::Stage;

@@ -29,3 +29,4 @@ void main() {
     b.next = a;
     show(total(a, V(3))); // = 106.0
 }
+// the CPU refuses a buffer reference

@@ -13,8 +13,8 @@
 // index in an array of textures), where z is the slice, layer or face. Depth is (x + 4 y) / 16. Samplers repeat, compare
 // with `reference < depth`, and are nearest unless their name contains `linear`.
 //
-// Whole-line comments that change the run: `constant ID is VALUE`, `zero-initialized`, `not with glslc: REASON`, and
-// `not on DRIVER: REASON`.
+// Whole-line comments that change the run: `constant ID is VALUE`, `zero-initialized`, `not with glslc: REASON`,
+// `not on DRIVER: REASON`, and `the CPU refuses TEXT`.
 
 layout(binding = 0, std430) buffer Shown {
     int shown_zero;

@@ -15,3 +15,4 @@ void main() {
     // The upper half of the float 2 is the half 2.
     show(vec2(halves[V(2)])); // = 0.0 2.0
 }
+// the CPU refuses the type `float16_t`

@@ -19,3 +19,4 @@ void main() {
     results[12u + i] = blocks[nonuniformEXT(i)].values[i + 5u];
 }
 // = 0.0 1.0 2.0 3.0  3.0 2.0 1.0 0.0  3.0 2.0 1.0 0.0  5.0 6.0 7.0 8.0
+// the CPU refuses an array of resources that has no size

@@ -24,3 +24,4 @@ void main() {
     show(pack32(u8vec4(V(uvec4(1, 2, 3, 4))))); show(uvec2(unpack16(V(0x00020001u)))); // = 0x04030201 1u 2u
     show(int(abs(int16_t(V(-5))))); show(uint(max(uint16_t(V(65535)), 1us))); // = 5 65535u
 }
+// the CPU refuses the type `uint8_t`

@@ -10,3 +10,4 @@ void main() {
     results[gl_SubgroupInvocationID] = vec2(subgroupClusteredAdd(n, 2u), subgroupClusteredMul(n, 4u));
 }
 // = 3.0 24.0  3.0 24.0  7.0 24.0  7.0 24.0
+// the CPU refuses `gl_SubgroupInvocationID`

@@ -31,3 +31,4 @@ void main() {
     // Only the invocations that take a branch take part.
     if (lane >= 2u) third(int, subgroupAdd(n)) // = 4
 }
+// the CPU refuses `gl_SubgroupInvocationID`

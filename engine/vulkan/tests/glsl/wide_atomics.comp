@@ -15,3 +15,4 @@ void main() {
     if (gl_LocalInvocationIndex > 0u) return;
     show(atomicExchange(sum, -1.0)); show(sum); show(unpackUint2x32(large)); // = 2.0 -1.0 8u 4u
 }
+// the CPU refuses an atomic operation on 64 bits

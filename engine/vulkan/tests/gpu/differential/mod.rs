@@ -1,8 +1,8 @@
-//! Random programs must compute the same at each level of optimisation, from a module, and through glslc. The validation layer runs
-//! spirv-val on each module.
+//! Random programs must compute the same at each level of optimisation, from a module, on the CPU, and through glslc.
+//! The validation layer runs spirv-val on each module.
 //!
-//! `VULKILN_SEEDS=FIRST..END` runs other seeds, and `VULKILN_SEEDS_ON=lavapipe` another driver. A program that fails is
-//! kept in Cargo's `target/tmp`.
+//! `VULKILN_SEEDS=FIRST..END` runs other seeds, and `VULKILN_SEEDS_ON=lavapipe` another driver. With
+//! `VULKILN_SEEDS_CPU=1` the driver runs only glslc's code, to judge the CPU. A program that fails is kept in Cargo's `target/tmp`.
 //!
 //! SwiftShader itself gets about one program in 1,000 wrong, though none of the usual seeds: what a loop reads from an
 //! array at a run-time index is lost after the loop, in the invocations that left first. It does that to glslc's code
@@ -18,8 +18,10 @@ use std::process::Command;
 use std::{env, fs};
 
 use ash::vk;
+use vulkiln_shader::registers::Subject;
 use vulkiln_shader::{Compiler, NoIncludes, Options, Source};
 use vulkiln_testing::{DriverKind, with_driver};
+use vulkiln_vm::{Buffer, Kernel};
 
 use crate::plain::{Binding, Vulkan};
 
@@ -32,11 +34,22 @@ fn seeds() -> Range<u64> {
     env::var("VULKILN_SEEDS").map_or(0..200, |text| parse(text).expect("VULKILN_SEEDS is FIRST..END"))
 }
 
+fn inputs(seed: u64) -> Vec<i32> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    (0..16).map(|index| random.i32(..) >> if index % 3 == 0 { 0 } else { 28 }).collect()
+}
+
+fn run_on_cpu(source: Source<'_>, options: &Options, seed: u64) -> Result<Vec<i32>, vulkiln_vm::Error> {
+    let kernel = Kernel::new(Compiler::new().compile_registers(Subject::stage(source), options, &mut NoIncludes)?);
+    let (data, mut bindings) = (Buffer::new(bytemuck::cast_slice(&inputs(seed))), kernel.bindings());
+    bindings.buffer(&kernel.program().reflection().resources[0].name, &data)?;
+    kernel.dispatch(&bindings, [1; 3])?;
+    Ok(data.words().into_iter().step_by(4).map(u32::cast_signed).collect())
+}
+
 /// The checksums of the program's four invocations, each of which has its own inputs.
 fn run(vulkan: &Vulkan, spirv: &[u32], seed: u64) -> Vec<i32> {
-    let mut random = fastrand::Rng::with_seed(seed);
-    let words: Vec<_> = (0..16).map(|index| random.i32(..) >> if index % 3 == 0 { 0 } else { 28 }).collect();
-    let data = vulkan.buffer(&words);
+    let data = vulkan.buffer(&inputs(seed));
     let bound = vulkan.bind(&[(0, vk::DescriptorType::STORAGE_BUFFER, vec![Binding::Buffer(data.buffer)])]);
     vulkan.dispatch(spirv, &vk::SpecializationInfo::default(), bound, 0, 1);
     data.read().into_iter().step_by(4).collect()
@@ -64,15 +77,24 @@ fn check_batch(glslc: &Path, seeds: Range<u64>) {
             let options = Options::new().optimization(level);
             (format!("{level:?}"), compiler.compile(Source::new(name, text), &options, &mut NoIncludes))
         }));
-        if seed % 4 == 0 {
+        if env::var_os("VULKILN_SEEDS_CPU").is_some() {
+            variants.clear();
+        } else if seed % 4 == 0 {
             let ([module, shader], options) = (program.split(), Options::new());
             let module = compiler.compile_module(Source::new("module", &module), &options, &mut NoIncludes);
             let link =
                 |module| compiler.compile(Source::new(name, &shader).using(&[module]), &options, &mut NoIncludes);
             variants.push(("None, from a module".into(), module.and_then(link)));
         }
-        for (level, compiled) in variants {
-            match compiled.map(|shader| run(&vulkan, shader.spirv(), *seed)) {
+        let on_driver = variants.into_iter().map(|(level, compiled)| {
+            (level, compiled.map(|shader| run(&vulkan, shader.spirv(), *seed)).map_err(|errors| errors.to_string()))
+        });
+        let on_cpu = crate::LEVELS.map(|level| {
+            let found = run_on_cpu(Source::new(name, text), &Options::new().optimization(level), *seed);
+            (format!("{level:?} on the CPU"), found.map_err(|error| error.to_string()))
+        });
+        for (level, outcome) in on_driver.chain(on_cpu) {
+            match outcome {
                 Ok(found) if found == expected => {}
                 Ok(found) => {
                     faults.push(format!("{} at {level}: {found:?}, but glslc gives {expected:?}", kept.display()))

@@ -73,7 +73,7 @@ fn sampler(vulkan: &Vulkan, linear: bool, shadow: bool) -> vk::Sampler {
     unsafe { vulkan.device.create_sampler(&info.compare_enable(shadow).compare_op(vk::CompareOp::LESS), None) }.unwrap()
 }
 
-fn format(image: &Image) -> Format {
+pub fn format(image: &Image) -> Format {
     image.format.and_then(Format::from_qualifier).unwrap_or(match image.texel {
         _ if image.shadow => Format::Depth32Float,
         Scalar::I32 => Format::Rgba32Sint,
@@ -86,7 +86,7 @@ fn vulkan_format(image: &Image) -> vk::Format {
     vk::Format::from_raw(format(image).vulkan_number() as i32)
 }
 
-fn texels(image: &Image, mip: u32, [width, height, depth]: [u32; 3], element: u32) -> Vec<u32> {
+pub fn texels(image: &Image, mip: u32, [width, height, depth]: [u32; 3], element: u32) -> Vec<u32> {
     let places = (0..depth).flat_map(|z| (0..height).flat_map(move |y| (0..width).map(move |x| (x, y, z))));
     let texel = |(x, y, z): (u32, u32, u32)| {
         let encode = |value: u32| match image.texel {

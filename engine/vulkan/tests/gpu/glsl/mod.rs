@@ -3,6 +3,7 @@
 
 #![expect(clippy::undocumented_unsafe_blocks, reason = "the validation layer checks each of these calls")]
 
+mod cpu;
 mod inputs;
 
 use std::collections::BTreeMap;
@@ -49,11 +50,13 @@ impl Case {
         self.directives(directive).next().is_some()
     }
 
+    fn options(&self, folded: bool, level: Optimization) -> Options {
+        let options = Options::new().optimization(level).zero_initialize(self.has("zero-initialized"));
+        options.define("FOLDED", u8::from(folded).to_string())
+    }
+
     fn compile(&self, folded: bool, level: Optimization) -> Result<Shader, String> {
-        let options = Options::new()
-            .optimization(level)
-            .zero_initialize(self.has("zero-initialized"))
-            .define("FOLDED", u8::from(folded).to_string());
+        let options = self.options(folded, level);
         let bytes = std::fs::read(&self.path).unwrap();
         Compiler::new()
             .compile(Source::new(&self.path, &bytes), &options, &mut FileIncluder::new())
@@ -76,9 +79,12 @@ impl Case {
         let inputs = inputs::Inputs::new(vulkan);
         let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
         vulkan.dispatch(spirv, &specialization, inputs.bind(vulkan, shader.reflection()), inputs.floats.address, 1);
+        self.judge(&inputs.shown.read(), &inputs.scratch.read())
+    }
 
-        let mut shown = shown_lines(&inputs.shown.read());
-        let (scratch, mut faults) = (inputs.scratch.read::<f32>(), Vec::new());
+    /// Takes the first and the third buffer after a run.
+    fn judge(&self, shown: &[u32], scratch: &[f32]) -> Vec<String> {
+        let (mut shown, mut faults) = (shown_lines(shown), Vec::new());
         for (line, number) in self.text.lines().zip(1..) {
             let mut found = shown.remove(&number).unwrap_or_default();
             let expected: Vec<_> = line.split_once("// =").map_or("", |split| split.1).split_whitespace().collect();

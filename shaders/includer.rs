@@ -1,16 +1,17 @@
-//! The engine's own shaders, as includes.
+//! The library as includes, for compiles that are not the renderer's.
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use vulkiln_shader::{FileIncluder, IncludeRequest, IncludedFile, Includer};
 
-/// The folder in which they seem to be.
+/// The folder in which the files seem to be.
 pub const NAME: &str = "vulkiln";
 
 /// Finds `<vulkiln/...>` in the library, unless the search folders have a file of that name.
 pub struct WithLibrary<'a>(pub &'a mut FileIncluder);
 
+/// The text of a file, by a path that starts with [`NAME`].
 pub fn embedded(path: &Path) -> Option<&'static [u8]> {
     let mut plain = PathBuf::new();
     for component in path.strip_prefix(NAME).ok()?.components() {
@@ -19,7 +20,7 @@ pub fn embedded(path: &Path) -> Option<&'static [u8]> {
             _ => plain.push(component),
         }
     }
-    vulkiln_shader_library::FILES.iter().find(|file| Path::new(file.0) == plain).map(|file| file.1)
+    crate::FILES.iter().find(|file| Path::new(file.0) == plain).map(|file| file.1)
 }
 
 impl Includer for WithLibrary<'_> {
