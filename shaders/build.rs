@@ -18,7 +18,7 @@ fn find_shaders(prefix: &str, names: &mut Vec<String>) -> io::Result<()> {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
         // Editors keep their lock and swap files under hidden names.
-        if name.starts_with('.') {
+        if name.starts_with('.') || name == "tests" {
             continue;
         }
         if entry.file_type()?.is_dir() {

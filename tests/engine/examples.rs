@@ -122,3 +122,18 @@ fn a_monitor_shows_a_compute_pass_that_reloads() {
     screen.close();
     program.succeed();
 }
+
+#[test]
+fn one_save_moves_both_the_sea_and_what_floats_on_it() {
+    let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
+    let mut program = start(&screen, "buoys", &[], &folder);
+    let is_afloat = |shot: &image::RgbImage| tinted(shot, 0) > 60 && tinted(shot, 2) > 5000;
+    screen.expect(&mut program, "red buoys on a blue sea", is_afloat);
+    // If only the sea rose, it would hide the buoys; if only they did, it would stay below the top of the picture.
+    edit(&folder, "waves.glsl", "float height = 0.0;", "float height = 2.5;");
+    let reaches_the_top =
+        |shot: &image::RgbImage| matches!(shot[(5, 40)].0, [red, _, blue] if red < 110 && blue > red + 30);
+    screen.expect(&mut program, "the same, higher up", |shot| is_afloat(shot) && reaches_the_top(shot));
+    screen.close();
+    program.succeed();
+}

@@ -95,3 +95,31 @@ fn a_file_that_each_update_asks_for_stays_loaded() {
         Ok(())
     });
 }
+
+#[test]
+fn functions_reload_through_their_includes_and_outlast_a_broken_save() {
+    with_world(|run, folder| {
+        let rules =
+            "#include <vulkiln/sdf.glsl>\n#include \"size.glsl\"\nfloat away(vec2 p) { return sdf_circle(p, SIZE); }";
+        folder.write("rules.glsl", rules);
+        folder.write("size.glsl", "const float SIZE = 1.0;");
+        folder.write("witness.txt", "1");
+        let functions: Handle<Functions> = run.context().assets.load("rules.glsl");
+        let witness: Handle<Number> = run.context().assets.load("witness.txt");
+        let away = || functions.get().map(|rules| rules.call::<_, f32>("away", Vec2::new(3.0, 4.0)).unwrap());
+        let mut wait_until = |holds: &dyn Fn() -> bool| {
+            eventually(|| {
+                run.update(0.0).unwrap();
+                holds().then_some(()).ok_or(format!("it is {:?}", away()))
+            });
+        };
+        wait_until(&|| away() == Some(4.0));
+        folder.write("size.glsl", "const float SIZE = ;");
+        folder.write("witness.txt", "2");
+        wait_until(&|| witness.get().is_some_and(|number| number.0 == 2));
+        assert_eq!(away(), Some(4.0));
+        folder.write("size.glsl", "const float SIZE = 3.0;");
+        wait_until(&|| away() == Some(2.0));
+        Ok(())
+    });
+}

@@ -1,4 +1,4 @@
-//! Tests of `vulkiln compile` and `vulkiln reflect`, run as a user runs them.
+//! Tests of `vulkiln compile`, `reflect` and `test`, run as a user runs them.
 
 mod code;
 mod dependencies;
@@ -6,6 +6,7 @@ mod messages;
 mod outputs;
 mod programs;
 mod reflect;
+mod testing;
 
 use std::fs;
 use std::io::Write;

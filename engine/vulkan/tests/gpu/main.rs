@@ -3,6 +3,7 @@
 #![expect(unsafe_code, reason = "some tests call Vulkan themselves, and one counts allocations")]
 
 mod compute;
+mod cpu;
 mod destinations;
 mod differential;
 mod drawing;
