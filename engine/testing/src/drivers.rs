@@ -1,8 +1,8 @@
-//! The software drivers, and the environment that makes a process use one.
+//! The software drivers or one that stands in for them, and the environment that makes a process use one.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fmt, fs};
+use std::{env, fmt, fs};
 
 use tempfile::TempDir;
 
@@ -27,8 +27,12 @@ impl DriverKind {
     /// All of them, the default first.
     pub const ALL: [DriverKind; 3] = [DriverKind::Lavapipe, DriverKind::NewLavapipe, DriverKind::SwiftShader];
 
-    /// The driver, if it is installed.
+    /// The driver, if it is installed, or the [stand-in](stand_in) if there is one.
     pub fn find(self) -> Option<TestDriver> {
+        if let Some(manifest) = stand_in() {
+            assert!(manifest.is_file(), "VULKILN_TEST_DRIVER names {}, which is not a file", manifest.display());
+            return Some(TestDriver { kind: self, manifest, layer: None }.with_newer_layer());
+        }
         let (folders, start) = match self {
             DriverKind::Lavapipe => (vec!["/usr/share/vulkan/icd.d".into()], "lvp_icd"),
             DriverKind::NewLavapipe => (vec![tools_prefix()?.join("share/vulkan/icd.d")], "lvp_icd"),
@@ -37,7 +41,7 @@ impl DriverKind {
                 "vk_swiftshader_icd",
             ),
         };
-        let names = [format!("{start}.{}.json", std::env::consts::ARCH), format!("{start}.json")];
+        let names = [format!("{start}.{}.json", env::consts::ARCH), format!("{start}.json")];
         let mut manifests = folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
         let driver = TestDriver { kind: self, manifest: manifests.find(|manifest| manifest.is_file())?, layer: None };
         Some(if self == DriverKind::Lavapipe { driver } else { driver.with_newer_layer() })
@@ -50,6 +54,12 @@ impl fmt::Display for DriverKind {
     }
 }
 
+/// The manifest that `VULKILN_TEST_DRIVER` names, usually a real GPU's. Its driver takes the place of every kind.
+pub fn stand_in() -> Option<PathBuf> {
+    let manifest = env::var_os("VULKILN_TEST_DRIVER").filter(|manifest| !manifest.is_empty())?;
+    std::path::absolute(manifest).ok()
+}
+
 /// The installed drivers. The test is [left out](crate::leave_out) for each that is missing.
 pub fn drivers() -> Vec<TestDriver> {
     let find = |kind: DriverKind| {
@@ -59,7 +69,8 @@ pub fn drivers() -> Vec<TestDriver> {
         }
         driver
     };
-    DriverKind::ALL.into_iter().filter_map(find).collect()
+    let count = if stand_in().is_some() { 1 } else { DriverKind::ALL.len() };
+    DriverKind::ALL.into_iter().take(count).filter_map(find).collect()
 }
 
 /// An installed driver. Keep it until the processes that it configured have ended.
@@ -69,6 +80,12 @@ pub struct TestDriver {
     pub kind: DriverKind,
     manifest: PathBuf,
     layer: Option<TempDir>,
+}
+
+impl fmt::Display for TestDriver {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if stand_in().is_some() { self.manifest.display().fmt(formatter) } else { self.kind.fmt(formatter) }
+    }
 }
 
 impl TestDriver {
@@ -85,8 +102,10 @@ impl TestDriver {
             command.envs(tools_prefix().map(|prefix| ("LD_PRELOAD", prefix.join("lib/libstdc++.so.6"))));
         }
         command.env("VK_DRIVER_FILES", &self.manifest).env("VK_ICD_FILENAMES", &self.manifest);
-        // Real GPUs link their pipelines from libraries, which software drivers do only when told to.
-        command.env("VULKILN_LINKING", if self.kind == DriverKind::NewLavapipe { "quick" } else { "whole" });
+        if stand_in().is_none() {
+            // Real GPUs link their pipelines from libraries, which software drivers do only when told to.
+            command.env("VULKILN_LINKING", if self.kind == DriverKind::NewLavapipe { "quick" } else { "whole" });
+        }
         command.env("VULKILN_VALIDATION", "1").env_remove("VULKILN_GPU")
     }
 }

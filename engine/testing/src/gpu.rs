@@ -136,14 +136,13 @@ fn parent_call(body: impl FnOnce() -> bool) -> Option<u32> {
 fn run_child(driver: &TestDriver, call: u32) -> bool {
     let mut command = Command::new(env::current_exe().expect("the test's program has a path"));
     command.args([&test_name(), "--exact", "--nocapture"]).env(CHILD, call.to_string()).stdin(Stdio::null());
-    let (kind, (status, text)) =
-        (driver.kind, run_to_end(driver.configure(&mut command)).expect("the test's program runs"));
-    assert!(!text.contains(VALIDATION_PREFIX), "on {kind}, the validation layer objected:\n{text}");
+    let (status, text) = run_to_end(driver.configure(&mut command)).expect("the test's program runs");
+    assert!(!text.contains(VALIDATION_PREFIX), "on {driver}, the validation layer objected:\n{text}");
     assert!(
         status.success() && (text.contains(RAN) || text.contains(LACKING)),
-        "on {kind}, the test failed ({status}):\n{text}"
+        "on {driver}, the test failed ({status}):\n{text}"
     );
-    print!("on {kind}:{text}");
+    print!("on {driver}:{text}");
     text.contains(RAN)
 }
 

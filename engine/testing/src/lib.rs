@@ -2,7 +2,8 @@
 //!
 //! A test that cannot run fails where `CI` is set. Elsewhere it passes, and is named in the file that
 //! `VULKILN_LEFT_OUT` points to, or else on standard error. `VULKILN_TEST_TOOLS` is the prefix that holds
-//! conda-forge's tools, driver and validation layer.
+//! conda-forge's tools, driver and validation layer. `VULKILN_TEST_DRIVER` is the manifest of a driver to use in place
+//! of the software ones.
 
 #[cfg(feature = "gpu")]
 mod drivers;
@@ -14,7 +15,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 #[cfg(feature = "gpu")]
-pub use drivers::{DriverKind, TestDriver, VALIDATION_PREFIX, drivers};
+pub use drivers::{DriverKind, TestDriver, VALIDATION_PREFIX, drivers, stand_in};
 #[cfg(feature = "gpu")]
 pub use gpu::{Needs, gpu_test, on_each_driver, shader, with_driver};
 

@@ -83,7 +83,7 @@ fn pipeline(vulkan: &Vulkan, layout: vk::PipelineLayout) -> vk::Pipeline {
 #[test]
 fn a_task_shader_picks_what_mesh_shaders_draw() {
     with_driver(DriverKind::NewLavapipe, || {
-        let vulkan = Vulkan::open();
+        let Some(vulkan) = Vulkan::open_with(ext::mesh_shader::NAME) else { return };
         let (device, general) = (&vulkan.device, vk::ImageLayout::GENERAL);
         let (visible, pixels) = (vulkan.buffer(&[1u32, 0, 1, 1]), vulkan.buffer(&[0f32; WIDTH as usize]));
         let bound = vulkan.bind(&[(0, vk::DescriptorType::STORAGE_BUFFER, vec![Binding::Buffer(visible.buffer)])]);

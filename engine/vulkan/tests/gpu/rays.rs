@@ -111,7 +111,7 @@ fn a_ray_query_confirms_rejects_and_generates_hits() {
         results[gl_WorkGroupID.x] = result;
     }";
     with_driver(DriverKind::NewLavapipe, || {
-        let vulkan = Vulkan::open();
+        let Some(vulkan) = Vulkan::open_with(khr::ray_query::NAME) else { return };
         let (bound, results) = scene(&vulkan);
         let shader = stage("comp", &format!("#extension GL_EXT_ray_query : require\n{RESOURCES}\n{body}"));
         vulkan.dispatch(shader.spirv(), &vk::SpecializationInfo::default(), bound, 0, 4);
@@ -201,7 +201,7 @@ fn groups() -> [vk::RayTracingShaderGroupCreateInfoKHR<'static>; 5] {
 #[test]
 fn rays_pass_through_all_six_stages() {
     with_driver(DriverKind::NewLavapipe, || {
-        let vulkan = Vulkan::open();
+        let Some(vulkan) = Vulkan::open_with(khr::ray_tracing_pipeline::NAME) else { return };
         let (bound, results) = scene(&vulkan);
         let functions = khr::ray_tracing_pipeline::Device::new(&vulkan.instance, &vulkan.device);
         let compile = |(flags, extension, body)| {

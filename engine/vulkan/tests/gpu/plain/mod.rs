@@ -1,21 +1,32 @@
-//! Plain Vulkan, for shaders that the device does not run. Every feature but robust access is on, all memory is mapped, each
+//! Plain Vulkan, for shaders that the device does not run. Every feature but robust access is on, all buffers are mapped, each
 //! submission is waited for, and nothing is destroyed, since each test has a process of its own.
 
 #![expect(clippy::undocumented_unsafe_blocks, reason = "the validation layer checks each of these calls")]
 
 mod resources;
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 
 use ash::{ext, khr, vk};
 pub use resources::{Binding, Bound, Memory};
+
+/// Each is on where it is offered.
+const EXTENSIONS: [&CStr; 6] = [
+    ext::shader_atomic_float::NAME,
+    ext::mesh_shader::NAME,
+    khr::deferred_host_operations::NAME,
+    khr::acceleration_structure::NAME,
+    khr::ray_query::NAME,
+    khr::ray_tracing_pipeline::NAME,
+];
 
 pub struct Vulkan {
     pub instance: ash::Instance,
     pub device: ash::Device,
     pool: vk::CommandPool,
+    memory: vk::PhysicalDeviceMemoryProperties,
+    extensions: Vec<&'static CStr>,
     has_addresses: bool,
-    has_rays: bool,
 }
 
 unsafe extern "system" fn report(
@@ -52,7 +63,10 @@ impl Vulkan {
         let instance = open_instance();
         let physical = unsafe { instance.enumerate_physical_devices() }.unwrap()[0];
         let offered = unsafe { instance.enumerate_device_extension_properties(physical) }.unwrap();
-        let has_rays = offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(khr::ray_query::NAME));
+        let extensions: Vec<_> = EXTENSIONS
+            .into_iter()
+            .filter(|&name| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name)))
+            .collect();
 
         let mut v11 = vk::PhysicalDeviceVulkan11Features::default();
         let mut v12 = vk::PhysicalDeviceVulkan12Features::default();
@@ -69,24 +83,35 @@ impl Vulkan {
         unsafe { instance.get_physical_device_features2(physical, &mut features) };
         features.features.robust_buffer_access = vk::FALSE;
 
-        let newer = [
-            ext::shader_atomic_float::NAME,
-            ext::mesh_shader::NAME,
-            khr::deferred_host_operations::NAME,
-            khr::acceleration_structure::NAME,
-            khr::ray_query::NAME,
-            khr::ray_tracing_pipeline::NAME,
-        ]
-        .map(|name| name.as_ptr());
+        let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
         let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
-        let mut info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
-        if has_rays {
-            info = info.enabled_extension_names(&newer).push_next(&mut floats).push_next(&mut meshes);
-            info = info.push_next(&mut structures).push_next(&mut queries).push_next(&mut rays);
+        let mut info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&names)
+            .push_next(&mut features);
+        let optional: [(_, &mut dyn vk::ExtendsDeviceCreateInfo); _] = [
+            (ext::shader_atomic_float::NAME, &mut floats),
+            (ext::mesh_shader::NAME, &mut meshes),
+            (khr::acceleration_structure::NAME, &mut structures),
+            (khr::ray_query::NAME, &mut queries),
+            (khr::ray_tracing_pipeline::NAME, &mut rays),
+        ];
+        for (_, features) in optional.into_iter().filter(|(name, _)| extensions.contains(name)) {
+            info = info.push_next(features);
         }
         let device = unsafe { instance.create_device(physical, &info, None) }.unwrap();
         let pool = unsafe { device.create_command_pool(&vk::CommandPoolCreateInfo::default(), None) }.unwrap();
-        Self { instance, device, pool, has_addresses: v12.buffer_device_address == vk::TRUE, has_rays }
+        let memory = unsafe { instance.get_physical_device_memory_properties(physical) };
+        Self { instance, device, pool, memory, extensions, has_addresses: v12.buffer_device_address == vk::TRUE }
+    }
+
+    /// `None` if the test is left out, since the driver lacks this one of [`EXTENSIONS`].
+    pub fn open_with(extension: &CStr) -> Option<Self> {
+        let vulkan = Some(Self::open()).filter(|vulkan| vulkan.extensions.contains(&extension));
+        if vulkan.is_none() {
+            vulkiln_testing::leave_out(&format!("the driver lacks {}", extension.to_string_lossy()));
+        }
+        vulkan
     }
 
     /// Records commands, runs them, and makes all that they wrote visible to everything.

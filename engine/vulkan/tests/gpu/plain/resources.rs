@@ -1,6 +1,6 @@
 //! Buffers, images and descriptors.
 
-use ash::vk;
+use ash::{khr, vk};
 
 use super::Vulkan;
 
@@ -34,16 +34,16 @@ pub struct Bound {
 }
 
 impl Vulkan {
-    /// Software drivers have one kind of memory that serves everything, and list it first.
-    fn allocate(&self, size: u64) -> vk::DeviceMemory {
+    fn allocate(&self, needs: vk::MemoryRequirements, properties: vk::MemoryPropertyFlags) -> vk::DeviceMemory {
+        let (index, _) = (0..)
+            .zip(self.memory.memory_types_as_slice())
+            .find(|(index, kind)| needs.memory_type_bits >> index & 1 != 0 && kind.property_flags.contains(properties))
+            .expect("Vulkan promises such memory");
         let flags =
             if self.has_addresses { vk::MemoryAllocateFlags::DEVICE_ADDRESS } else { vk::MemoryAllocateFlags::empty() };
         let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(flags);
-        unsafe {
-            self.device
-                .allocate_memory(&vk::MemoryAllocateInfo::default().allocation_size(size).push_next(&mut flags), None)
-        }
-        .unwrap()
+        let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+        unsafe { self.device.allocate_memory(&info.push_next(&mut flags), None) }.unwrap()
     }
 
     pub fn buffer<T: bytemuck::Pod>(&self, contents: &[T]) -> Memory {
@@ -54,16 +54,19 @@ impl Vulkan {
         if self.has_addresses {
             usage |= Usage::SHADER_DEVICE_ADDRESS;
         }
-        if self.has_rays {
-            usage |= Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR
-                | Usage::ACCELERATION_STRUCTURE_STORAGE_KHR
-                | Usage::SHADER_BINDING_TABLE_KHR;
+        if self.extensions.contains(&khr::acceleration_structure::NAME) {
+            usage |=
+                Usage::ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_KHR | Usage::ACCELERATION_STRUCTURE_STORAGE_KHR;
         }
+        if self.extensions.contains(&khr::ray_tracing_pipeline::NAME) {
+            usage |= Usage::SHADER_BINDING_TABLE_KHR;
+        }
+        let mappable = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
         unsafe {
             let buffer = device
                 .create_buffer(&vk::BufferCreateInfo::default().size(bytes.len() as u64).usage(usage), None)
                 .unwrap();
-            let memory = self.allocate(device.get_buffer_memory_requirements(buffer).size);
+            let memory = self.allocate(device.get_buffer_memory_requirements(buffer), mappable);
             device.bind_buffer_memory(buffer, memory, 0).unwrap();
             let start = device.map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty()).unwrap().cast::<u8>();
             start.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
@@ -92,8 +95,9 @@ impl Vulkan {
             .level_count(info.mip_levels)
             .layer_count(info.array_layers);
         let image = unsafe { device.create_image(&info, None) }.unwrap();
-        unsafe { device.bind_image_memory(image, self.allocate(device.get_image_memory_requirements(image).size), 0) }
-            .unwrap();
+        let needs = unsafe { device.get_image_memory_requirements(image) };
+        let memory = self.allocate(needs, vk::MemoryPropertyFlags::DEVICE_LOCAL);
+        unsafe { device.bind_image_memory(image, memory, 0) }.unwrap();
         let barriers = [vk::ImageMemoryBarrier2::default()
             .dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
             .dst_access_mask(vk::AccessFlags2::MEMORY_WRITE)
