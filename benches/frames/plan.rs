@@ -85,7 +85,7 @@ impl Plan {
             times.sort_by(f64::total_cmp);
             let (count, cpu) = (times.len() as f64, self.cpu_milliseconds());
             let [all, engine] = [0, 1].map(|index| (cpu[index] - self.cpu_when_warm[index]) / count);
-            println!("{:.2} {:.2} {all:.2} {engine:.2}", times[times.len() / 2], times.iter().sum::<f64>() / count);
+            println!("{:.3} {:.3} {all:.3} {engine:.3}", times[times.len() / 2], times.iter().sum::<f64>() / count);
         }
         self.starts.len() > self.frames
     }

@@ -1,5 +1,5 @@
 //! Vulkiln's side of the frame benchmark. `VULKILN_STATS` names a file for the engine's own figures, and `OUT_OF_VIEW`
-//! adds that many still objects behind a scene's camera.
+//! adds that many still objects behind a scene's camera. With `HEADLESS=1` it draws to a texture, and presents nothing.
 
 mod crowds;
 mod loads;
@@ -97,5 +97,18 @@ impl Game for Benchmark {
 fn main() -> ExitCode {
     let (plan, [width, height]) = (Plan::from_arguments(env!("CARGO_MANIFEST_DIR")), plan::SIZE);
     let app = App::new("Frame benchmark").size(width, height).vsync(false).ui(false);
-    env::var_os("VULKILN_STATS").into_iter().fold(app, App::stats).run(|context| Benchmark::new(plan, context))
+    let app = env::var_os("VULKILN_STATS").into_iter().fold(app, App::stats);
+    if env::var_os("HEADLESS").is_none() {
+        return app.run(|context| Benchmark::new(plan, context));
+    }
+    run_headless(app, plan).inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn run_headless(app: App, plan: Plan) -> Result {
+    let mut game = app.headless(|context| Benchmark::new(plan, context))?;
+    while !game.has_exited() {
+        game.update(0.0)?;
+        game.draw()?;
+    }
+    game.finish()
 }
