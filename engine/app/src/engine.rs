@@ -162,6 +162,7 @@ impl Engine {
     ) -> Result<bool> {
         let (_span, began) = (tracing::info_span!("draw").entered(), Instant::now());
         self.context.pipelines.prepare(&mut self.context.device)?;
+        self.inspector.begin_frame(&mut self.context)?;
         self.draw_with_shaders_that_fit(game, target)?;
         self.inspector.draw(game, &mut self.context, target)?;
         let is_settled = self.is_settled(game);

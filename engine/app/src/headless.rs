@@ -15,6 +15,8 @@ const FORMAT: Format = Format::Rgba8Unorm;
 /// A game that still asks for new pipelines, or is not settled, after this many frames never will be.
 const MOST_FRAMES_TO_SETTLE: usize = 256;
 
+pub(crate) const SHADER_FAILED: &str = "a shader failed while it ran, so the picture may be wrong";
+
 /// A game that runs only when told to, and draws to a texture. Make one with [`App::headless`].
 pub struct Headless<G> {
     /// Dropped before the device that its resources belong to.
@@ -101,6 +103,16 @@ impl<G: Game> Headless<G> {
         Ok(Picture { size: context.size, bytes: context.device.read_texture(self.stage.target)? })
     }
 
+    /// Draws as [`Headless::picture`] does, and traces each user's program that runs at a pixel, counted from the top
+    /// left. From then on those programs are built with probes, so that the next call is quick.
+    ///
+    /// # Errors
+    /// Also if the pixel is outside the picture, or only the engine's own shaders draw it.
+    #[cfg(feature = "tools")]
+    pub fn debug_pixel(&mut self, pixel: [u32; 2]) -> Result<crate::PixelReport> {
+        self.stage.debug_pixel(&mut self.game, pixel)
+    }
+
     /// Ends the run, and writes the file of [`App::stats`].
     ///
     /// # Errors
@@ -108,7 +120,7 @@ impl<G: Game> Headless<G> {
     pub fn finish(mut self) -> Result {
         self.stage.engine.finish(&mut self.game)?;
         match self.stage.engine.inspector.has_heard_fault() {
-            true => Err(Error::new("a shader failed while it ran, so the picture may be wrong")),
+            true => Err(Error::new(SHADER_FAILED)),
             false => Ok(()),
         }
     }
@@ -182,6 +194,35 @@ impl Stage {
             }
         }
         Err(Error::new(format!("the picture is still not complete after {MOST_FRAMES_TO_SETTLE} frames")))
+    }
+
+    #[cfg(feature = "tools")]
+    fn debug_pixel(&mut self, game: &mut dyn Game, pixel: [u32; 2]) -> Result<crate::PixelReport> {
+        use crate::debugger::{probing::Prober, report};
+
+        report::check_pixel(pixel, self.engine.context.size)?;
+        let mut prober = Prober::start(&mut self.engine.context)?;
+        let is_final =
+            self.engine.frames > 0 && self.engine.context.pipelines.is_idle() && self.engine.is_settled(game);
+        if !is_final {
+            self.draw(game, true)?;
+        }
+        prober.wanted = Some(pixel);
+        let traces = loop {
+            prober.begin_frame(&mut self.engine.context, None)?;
+            self.draw(game, false)?;
+            prober.end_frame(&mut self.engine.context)?;
+            prober.collect(&mut self.engine.context.device, true)?;
+            if let Some((_, traces)) = prober.take_traces(Duration::MAX)? {
+                break traces;
+            }
+        };
+        if traces.is_empty() {
+            return Err(Error::new(report::not_among(None, pixel, std::iter::empty())));
+        }
+        let context = &mut self.engine.context;
+        let picture = Picture { size: context.size, bytes: context.device.read_texture(self.target)? };
+        Ok(crate::PixelReport { pixel, traces, shown: Some(picture.pixel(pixel[0], pixel[1])) })
     }
 
     fn read_messages(&mut self, patient: bool) -> Result {

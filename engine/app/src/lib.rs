@@ -10,6 +10,8 @@ mod capture;
 mod clock;
 mod context;
 #[cfg(feature = "tools")]
+mod debugger;
+#[cfg(feature = "tools")]
 mod editor;
 mod engine;
 mod error;
@@ -37,6 +39,8 @@ pub use assets::{Asset, Assets};
 pub use camera::{FlyCamera, OrbitCamera};
 pub use clock::Clock;
 pub use context::Context;
+#[cfg(feature = "tools")]
+pub use debugger::PixelReport;
 pub use error::{Error, Result};
 pub use headless::Headless;
 pub use input::{Bindings, Button, Control, Controls, Input, InputEvent, Key, Pad, Source, Stick};
@@ -46,7 +50,7 @@ pub use scene_file::{Properties, SceneFile};
 pub use storage::Storage;
 pub use system::{Checkup, Gpu};
 #[cfg(feature = "tools")]
-pub use viewer::{Viewer, ViewerOptions};
+pub use viewer::{CpuViewer, Viewer, ViewerOptions};
 pub use window::Window;
 #[cfg(feature = "physics")]
 pub use world::FittedCollider;

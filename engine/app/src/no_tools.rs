@@ -14,6 +14,10 @@ impl Inspector {
 
     pub fn update(&mut self, _: &mut Context) {}
 
+    pub fn begin_frame(&mut self, _: &mut Context) -> Result {
+        Ok(())
+    }
+
     pub fn draw(&mut self, _: &dyn Game, _: &mut Context, _: Texture) -> Result {
         Ok(())
     }

@@ -50,34 +50,62 @@ impl Stats {
 
     /// `number` is 0 while the game is starting.
     pub fn end_frame(&mut self, device: &Device, number: u64) {
-        let (work, interval) = (mem::take(&mut self.work), mem::replace(&mut self.last_end, Instant::now()).elapsed());
+        let (work, interval) = self.take_times();
         if number == 0 {
             return;
         }
         self.pipelines_at_start.get_or_insert_with(|| device.pipeline_builder().pipelines_built());
         let [gpu_passes, cpu_passes] = [device.timings(), device.cpu_timings()].map(by_name);
+        self.add(Frame { interval, work, draws: device.draw_count(), gpu_passes, cpu_passes });
+    }
+
+    /// Ends a frame that the VM has drawn, with the time of each pass.
+    #[cfg(feature = "tools")]
+    pub fn end_cpu_frame(&mut self, passes: &[(String, Duration)]) {
+        let (work, interval) = self.take_times();
+        let cpu_passes = passes.iter().map(|(name, time)| (name.clone(), milliseconds(*time))).collect();
+        self.add(Frame { interval, work, draws: passes.len() as u64, gpu_passes: Passes::new(), cpu_passes });
+    }
+
+    /// The work in the frame that ends now, and its whole length.
+    fn take_times(&mut self) -> (Duration, Duration) {
+        (mem::take(&mut self.work), mem::replace(&mut self.last_end, Instant::now()).elapsed())
+    }
+
+    fn add(&mut self, frame: Frame) {
         if self.frames.len() == MOST_FRAMES {
             self.frames.pop_front();
         }
-        self.frames.push_back(Frame { interval, work, draws: device.draw_count(), gpu_passes, cpu_passes });
+        self.frames.push_back(frame);
     }
 
     pub fn write(&self, context: &Context) -> Result {
+        let built = context.device.pipeline_builder().pipelines_built();
+        let builds = [context.pipelines.shaders_compiled(), built - self.pipelines_at_start.unwrap_or(built)];
+        self.write_with(Some(&context.device.capabilities().gpu.name), context.size, builds)
+    }
+
+    /// The VM compiles one shader for each pass.
+    #[cfg(feature = "tools")]
+    pub fn write_for_cpu(&self, size: [u32; 2]) -> Result {
+        self.write_with(None, size, [self.frames.back().map_or(0, |frame| frame.draws), 0])
+    }
+
+    fn write_with(&self, gpu: Option<&str>, size: [u32; 2], [compiled, built_during_play]: [u64; 2]) -> Result {
         let frames =
             self.frames.range(WARM_UP.min(self.frames.len().div_ceil(4)).min(self.frames.len().saturating_sub(1))..);
-        let built = context.device.pipeline_builder().pipelines_built();
         let figures = json!({
             "version": FORMAT_VERSION,
-            "gpu": context.device.capabilities().gpu.name,
-            "size": context.size,
+            "gpu": gpu,
+            "size": size,
             "frames_measured": frames.len(),
             "frame_ms": median(frames.clone().map(|frame| milliseconds(frame.interval))),
             "cpu_ms": median(frames.clone().map(|frame| milliseconds(frame.work))),
             "cpu_pass_ms": medians(frames.clone().map(|frame| &frame.cpu_passes)),
             "gpu_ms": medians(frames.clone().map(|frame| &frame.gpu_passes)),
             "draws": median(frames.map(|frame| frame.draws)),
-            "shaders_compiled": context.pipelines.shaders_compiled(),
-            "pipelines_built_during_play": built - self.pipelines_at_start.unwrap_or(built),
+            "shaders_compiled": compiled,
+            "pipelines_built_during_play": built_during_play,
         });
         write_file(&self.path, format!("{figures:#}\n").as_bytes())
     }

@@ -52,6 +52,9 @@ enum Command {
     /// Write the same picture to a PNG file, with no display
     #[cfg(feature = "engine")]
     Render(view::Render),
+    /// Print one pixel's values, line by line
+    #[cfg(feature = "engine")]
+    Debug(view::Debug),
     /// Compile GLSL to SPIR-V, with glslc's command line
     Compile(Unparsed),
     /// Print a shader's interface as JSON
@@ -84,6 +87,8 @@ impl Command {
             Command::Run(run) => view::status(run.execute()),
             #[cfg(feature = "engine")]
             Command::Render(render) => view::status(render.execute()),
+            #[cfg(feature = "engine")]
+            Command::Debug(debug) => view::status(debug.execute()),
             Command::Compile(unparsed) => compile::main(unparsed.arguments),
             Command::Reflect(unparsed) => reflect::main(unparsed.arguments),
             Command::Test(tests) => tests.execute(),

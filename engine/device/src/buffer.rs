@@ -139,7 +139,7 @@ impl Device {
         Ok(buffer)
     }
 
-    fn allocate_buffer(&mut self, description: &BufferDescription<'_>) -> Result<Buffer> {
+    pub(crate) fn allocate_buffer(&mut self, description: &BufferDescription<'_>) -> Result<Buffer> {
         let &BufferDescription { name, usage, size, shape } = description;
         let most = self.capabilities().limits.buffer_size & !3;
         ensure!(size > 0, Misuse, "buffer `{name}` is empty");

@@ -12,6 +12,7 @@ use crate::frame::Frame;
 use crate::handle::Pool;
 use crate::pass::{Binder, TargetCopy};
 use crate::pipeline::{Optimizer, SetLayout};
+use crate::probe::Prober;
 use crate::readback::ReadbackSlot;
 use crate::texture::TextureSlot;
 use crate::timing::Timing;
@@ -38,6 +39,7 @@ pub struct Device {
     pub(crate) scope: Scope,
     pub(crate) binder: Binder,
     pub(crate) target_copies: Vec<TargetCopy>,
+    pub(crate) prober: Prober,
     pub(crate) timing: Timing,
     in_flight: VecDeque<Frame>,
     spare: Vec<Frame>,
@@ -148,6 +150,7 @@ impl Device {
             scope: Scope::default(),
             binder: Binder::default(),
             target_copies: Vec::new(),
+            prober: Prober::default(),
             timing: Timing::default(),
             in_flight: VecDeque::with_capacity(FRAMES_IN_FLIGHT + 1),
             spare: Vec::with_capacity(FRAMES_IN_FLIGHT + 1),

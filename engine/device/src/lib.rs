@@ -58,6 +58,7 @@ mod frame;
 mod handle;
 mod pass;
 mod pipeline;
+mod probe;
 mod readback;
 mod sampler;
 mod swapchain;
@@ -81,6 +82,10 @@ pub use pass::{
 pub use pipeline::{
     Blend, BlendFactor, BlendOperation, ColorMask, Compare, ComputeState, Constant, Cull, DepthBias, FrontFace,
     GraphicsState, Pipeline, PipelineBuilder, Stencil, StencilOperation, Topology, VertexLayout,
+};
+pub use probe::{
+    Bound, Copied, CopyId, DrawNumber, Painted, PaintedDepth, PendingProbe, Placement, ProbeReport, ProbeRequest,
+    ProbedFragment,
 };
 pub use readback::Readback;
 pub use sampler::{Filter, Sampler, SamplerDescription, Wrap};

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use crate::buffer::RawRange;
-use crate::driver::{Barrier, Command, Direction, HostBuffer, Uses};
+use crate::driver::{Barrier, Command, Direction, HostBuffer, Region, Uses};
 use crate::handle::{Key, stale};
 use crate::tracking::Use;
-use crate::{BufferSlice, BufferUsage, Device, Result, TextureView};
+use crate::{BufferSlice, BufferUsage, Device, Result, Texture, TextureView};
 
 /// A read that is on its way. It ends when its bytes are taken, or when it is cancelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,8 +46,11 @@ impl Device {
     /// Starts reading a view's first mip as it is at this point of the frame.
     pub fn request_texture(&mut self, view: impl Into<TextureView>) -> Result<Readback> {
         let view = view.into();
-        let region = self.region(view)?;
-        self.request(region.bytes(), &[Use::Texture(view.texture, region.range, Uses::COPY_FROM)], |device, to| {
+        self.request_region(view.texture, self.region(view)?)
+    }
+
+    pub(crate) fn request_region(&mut self, texture: Texture, region: Region) -> Result<Readback> {
+        self.request(region.bytes(), &[Use::Texture(texture, region.range, Uses::COPY_FROM)], |device, to| {
             let region = device.add_region(region);
             device.record(Command::CopyTextureToBuffer { buffer: to.buffer, offset: 0, region });
         })
@@ -74,9 +77,12 @@ impl Device {
 
     /// Like [`poll_readback`](Self::poll_readback), but lends the bytes to `read` and so allocates nothing.
     pub fn poll_readback_with<T>(&mut self, readback: Readback, read: impl FnOnce(&[u8]) -> T) -> Result<Option<T>> {
+        self.is_read_back(readback)?.then(|| self.take_bytes(readback, read)).transpose()
+    }
+
+    pub(crate) fn is_read_back(&mut self, readback: Readback) -> Result<bool> {
         let submission = self.submission_of(readback)?;
-        let finished = submission < self.frame.number && self.wait_for(submission, Duration::ZERO)?;
-        finished.then(|| self.take_bytes(readback, read)).transpose()
+        Ok(submission < self.frame.number && self.wait_for(submission, Duration::ZERO)?)
     }
 
     /// Waits for the bytes, submitting their frame if need be.

@@ -30,6 +30,8 @@ pub(crate) struct Built {
     /// The one of them whose parameters are bound.
     pub guest: Option<Arc<Shader>>,
     pub revision: Option<Revision>,
+    /// The stage that has a probe.
+    pub probed: Option<Box<StageKey>>,
 }
 
 impl Built {
@@ -97,6 +99,8 @@ impl Job {
         workshop.caches.read().store.iter().for_each(|store| store.keep_pipelines());
         let guest = self.stages.iter().rposition(|stage| stage.key.source.guest.is_some());
         let guest = guest.map(|index| Arc::clone(&shaders[index]));
-        Ok(Built { linked: Some(linked), shaders, guest, revision: self.revision.clone() })
+        let probed =
+            self.stages.iter().map(|stage| &stage.key).find(|key| key.options.has_probe()).cloned().map(Box::new);
+        Ok(Built { linked: Some(linked), shaders, guest, revision: self.revision.clone(), probed })
     }
 }

@@ -29,7 +29,7 @@ type Planner = dyn Fn(&Outline, ShaderSource) -> Option<Recipe> + Send + Sync;
 
 /// How a request comes by its recipe.
 pub(crate) enum Plan {
-    Fixed(Recipe),
+    Fixed(Box<Recipe>),
     /// The recipe follows from the outline of a user's program.
     Hosted(ShaderSource, Box<Planner>),
 }
@@ -38,7 +38,7 @@ impl Plan {
     /// `None` where a program with this outline needs no such pipeline.
     pub fn recipe(&self, outline: Option<&Outline>) -> Option<Recipe> {
         match self {
-            Self::Fixed(recipe) => Some(recipe.clone()),
+            Self::Fixed(recipe) => Some(Recipe::clone(recipe)),
             Self::Hosted(guest, planner) => planner(outline?, guest.clone()),
         }
     }

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::RwLock;
 use vulkiln_device::{Features, PipelineBuilder};
+use vulkiln_shader::probe::{Probe, Watch};
 use vulkiln_shader::{Compiler, IncludeRequest, IncludedFile, Options, Shader, Source, Stage};
 
 use crate::cache::{Caches, Inputs};
@@ -21,8 +22,24 @@ pub(crate) struct Workshop {
     pub hot_reload: bool,
     /// Whether users' code gets the loop guard, `printf` and `assert`.
     pub diagnosing: AtomicBool,
+    /// Set while a debugger is open.
+    pub probing: RwLock<Option<Probing>>,
     pub caches: RwLock<Caches>,
     pub compiled: AtomicU64,
+}
+
+#[derive(Default)]
+pub(crate) struct Probing {
+    /// With the user's program that paints it.
+    pub watch: Option<(Origin, Watch)>,
+}
+
+impl Probing {
+    fn probe_of(&self, guest: &Origin) -> Probe {
+        let mut probe = Probe::default();
+        probe.watch = self.watch.as_ref().filter(|(watched, _)| watched == guest).map(|(_, watch)| watch.clone());
+        probe
+    }
 }
 
 impl Workshop {
@@ -41,6 +58,8 @@ impl Workshop {
         let heard = self.diagnosing.load(Ordering::Relaxed) && capabilities.features.contains(stores);
         let silenced = options == options.clone().messages(false);
         let options = options.guard_loops(heard).messages(heard && !silenced);
+        let probed = source.guest.as_ref().filter(|_| stage == Stage::Fragment && !silenced);
+        let options = options.probe(self.probing.read().as_ref().zip(probed).map(|(it, guest)| it.probe_of(guest)));
         if self.hot_reload && source.guest.is_some() { options.live_numbers(true) } else { options }
     }
 }

@@ -22,6 +22,8 @@ mod buffers;
 mod canvas;
 mod color_table;
 mod context;
+#[cfg(feature = "cpu")]
+mod cpu;
 mod custom;
 mod draws;
 mod exposure;
@@ -45,11 +47,15 @@ use vulkiln_live::Library;
 
 pub use crate::canvas::CanvasPainter;
 pub use crate::color_table::{ColorTable, ColorTableError};
+#[cfg(feature = "cpu")]
+pub use crate::cpu::{GpuRun, PixelTrace, trace_fragments};
 pub use crate::renderer::{CaptureError, Renderer};
 pub use crate::settings::{AntiAliasing, DebugView, Settings, ToneMap, UnknownName};
 pub use crate::shot::Shot;
 pub use crate::showcase::{Showcase, preview, showcase};
 pub use crate::target_viewer::{TargetLook, TargetViewer};
+#[cfg(feature = "cpu")]
+pub use crate::toy::{CpuToy, CpuToyError, CpuToyLog};
 pub use crate::toy::{Toy, ToyInputs, ToyKeyboard};
 pub use crate::ui::UiPainter;
 

@@ -14,7 +14,7 @@ pub(crate) fn install(pipelines: &mut Pipelines) {
     pipelines.set_picture_decoder(decode);
 }
 
-fn decode(path: &Path, longest_side: u32) -> Result<Pixels, String> {
+pub(crate) fn decode(path: &Path, longest_side: u32) -> Result<Pixels, String> {
     let image = Image::load(path).map_err(|error| error.to_string())?;
     let [width, height] = image.size();
     let factor = width.max(height).div_ceil(longest_side);

@@ -19,6 +19,7 @@ mod options;
 mod parse;
 mod passes;
 mod preprocess;
+pub mod probe;
 pub mod program;
 pub mod reflect;
 pub mod registers;

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::settings::{Capability, DestinationRead};
+use crate::probe::Probe;
+use crate::settings::{Capability, DESTINATIONS, DestinationRead};
 
 /// Bounds how far inlining can grow a shader.
 const MOST_INLINED: u32 = 100_000;
@@ -52,6 +53,7 @@ pub struct Options {
     pub(crate) output: Output,
     /// Whether the lowering notes each step of the source.
     pub(crate) traced: bool,
+    pub(crate) probe: Option<Box<Probe>>,
 }
 
 /// What a compile makes.
@@ -85,6 +87,8 @@ pub(crate) enum Added {
     Messages,
     /// With the output's location.
     Destination(u32),
+    Aim,
+    Probe,
     Parameters,
     /// With its index among the guest's samplers.
     Texture(u32),
@@ -313,6 +317,18 @@ impl Options {
         self
     }
 
+    /// Gives a fragment shader a [probe](crate::probe), for a debugger.
+    pub fn probe(mut self, probe: Option<Probe>) -> Self {
+        self.traced = probe.as_ref().is_some_and(|probe| probe.watch.is_some());
+        self.probe = probe.map(Box::new);
+        self
+    }
+
+    /// Whether [`Options::probe`] has given it one.
+    pub fn has_probe(&self) -> bool {
+        self.probe.is_some()
+    }
+
     pub(crate) fn specialization(&self, id: u32) -> Option<u64> {
         self.specializations.iter().rfind(|given| given.0 == id).map(|given| given.1)
     }
@@ -337,6 +353,8 @@ impl Options {
             Added::TargetSize => self.target_size_at.map_or(added, |(slot, _)| slot).after(0),
             Added::Messages => added.after(1),
             Added::Destination(location) => added.after(2 + location),
+            Added::Aim => added.after(2 + DESTINATIONS),
+            Added::Probe => added.after(3 + DESTINATIONS),
             Added::Parameters => parameters.after(0),
             Added::Texture(index) => parameters.after(1 + index),
         }

@@ -52,6 +52,7 @@ pub(crate) struct Extras {
     pub sites: Arena<SiteId, Site>,
     /// Present if there are sites.
     pub runtime: Option<Runtime>,
+    pub probe: Option<ProbeRuntime>,
     /// How many nodes and statements come before the first guest's.
     pub host_nodes: usize,
     pub host_statements: usize,
@@ -72,6 +73,16 @@ pub(crate) struct Runtime {
     pub print_word: RoutineId,
     /// Whether an invocation may cut its loops short because another has used up the budget.
     pub may_give_up: bool,
+}
+
+/// The functions of `probe.glsl`.
+#[derive(Clone, Copy)]
+pub(crate) struct ProbeRuntime {
+    pub begin: RoutineId,
+    pub keep: RoutineId,
+    pub end: RoutineId,
+    pub watch: RoutineId,
+    pub paint: RoutineId,
 }
 
 /// An `inout` output, and the image that holds its first value.

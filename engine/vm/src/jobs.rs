@@ -40,7 +40,6 @@ pub fn run(count: usize, cost: u64, width: usize, mut results: &mut [u32], job: 
         }
     };
     rayon::scope(|scope| (0..threads).for_each(|_| scope.spawn(|_| work())));
-    drop(queue);
     for (later, outcome) in outcomes {
         report.append(later);
         if outcome.is_err() {

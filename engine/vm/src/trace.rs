@@ -1,6 +1,7 @@
 //! The steps that one invocation took, and ways to move among them.
 
 use std::collections::HashMap;
+use std::fmt::{self, Display, Formatter};
 use std::sync::Arc;
 
 use vulkiln_shader::registers::code::{Note, NoteKind, words};
@@ -176,6 +177,31 @@ impl<'a> Step<'a> {
     /// What a print or a failed assertion says; otherwise nothing.
     pub fn message(&self) -> String {
         self.note.text(self.words)
+    }
+}
+
+/// A few words, such as `light = (0.2, 0.5, 1.0)` or `pass 3`. A precision is that of [`Value`].
+impl Display for Step<'_> {
+    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
+        let digits = formatter.precision();
+        let show = |value: &Value| digits.map_or_else(|| value.to_string(), |digits| format!("{value:.digits$}"));
+        let name = self.name();
+        match (self.kind(), self.value().as_ref().map(show)) {
+            (StepKind::Call, _) => write!(formatter, "calls {name}"),
+            (StepKind::Enter, _) => write!(formatter, "enters {name}"),
+            (StepKind::Return, Some(value)) => write!(formatter, "returns {value}"),
+            (StepKind::Return, None) => write!(formatter, "returns"),
+            (StepKind::Condition, Some(value)) => write!(formatter, "{name} is {value}"),
+            (StepKind::Loop, _) => write!(formatter, "begins a loop"),
+            (StepKind::Pass(pass), _) => write!(formatter, "pass {pass}"),
+            (StepKind::Discard, _) => write!(formatter, "discards the pixel"),
+            (StepKind::Print, _) => write!(formatter, "prints {:?}", self.message().trim_end()),
+            (StepKind::FailedAssertion, _) => write!(formatter, "{}", self.message()),
+            (_, Some(value)) => write!(formatter, "{name} = {value}"),
+            (_, None) => write!(formatter, "{name}"),
+        }?;
+        let mut operands = self.operands().into_iter().zip([", where"].into_iter().chain(std::iter::repeat(" and")));
+        operands.try_for_each(|((text, value), joint)| write!(formatter, "{joint} {text} = {}", show(&value)))
     }
 }
 

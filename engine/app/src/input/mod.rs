@@ -4,6 +4,8 @@ mod actions;
 mod control;
 mod event;
 mod gamepad;
+#[cfg(feature = "tools")]
+mod picker;
 #[cfg(test)]
 mod tests;
 
@@ -34,6 +36,8 @@ pub struct Input {
     pointer: Option<Vec2>,
     stroke: Option<[Vec2; 2]>,
     dropped: Vec<PathBuf>,
+    #[cfg(feature = "tools")]
+    pub(crate) picker: Option<picker::Picker>,
 }
 
 /// What is down or up. Actions have edges of their own, so that two controls on one give one press.
@@ -201,6 +205,10 @@ impl Input {
     }
 
     pub(crate) fn apply(&mut self, event: InputEvent) {
+        #[cfg(feature = "tools")]
+        if self.picker.as_mut().is_some_and(|picker| picker.takes(&event, self.pointer)) {
+            return;
+        }
         match (&event, self.down(Button::Left)) {
             (InputEvent::Press(Control::Button(Button::Left)), false) => self.stroke = self.pointer.map(|at| [at, at]),
             (&InputEvent::Pointer(at), true) => self.stroke = Some([self.stroke.map_or(at, |[start, _]| start), at]),

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use egui::{Color32, DragValue, Id, Label, LayerId, Link, Order, RichText, Stroke, StrokeKind, Ui, pos2};
+use egui::{Color32, DragValue, Label, Link, RichText, Ui};
 use vulkiln_device::FRAMES_IN_FLIGHT;
 use vulkiln_shader::program::{Message, MessageKind, Messages};
 
 use super::errors::Report;
-use super::theme::{self, ACCENT};
+use super::theme;
 use crate::editor::Place;
 use crate::notices::{file_name, print};
 use crate::{Context, Key};
@@ -153,7 +153,7 @@ impl Console {
     pub fn show(&mut self, context: &Context, ui: &mut Ui) -> Option<Place> {
         ui.horizontal_wrapped(|ui| self.choose_pixel(context, ui));
         if self.pinned && !self.every_pixel {
-            mark(ui, self.pixel(context));
+            theme::mark_pixel(ui.ctx(), self.pixel(context));
         }
         (ui.spacing_mut().item_spacing, ui.spacing_mut().interact_size.y) = (egui::vec2(12.0, 2.0), 0.0);
         let mut clicked = None;
@@ -209,12 +209,4 @@ fn source_line(message: &Message) -> Option<String> {
     let file = message.path.is_file().then(|| std::fs::read(&message.path).ok())??;
     let line = String::from_utf8_lossy(file.split(|&byte| byte == b'\n').nth(message.line.checked_sub(1)? as usize)?);
     Some(line.trim().chars().take(LONGEST_QUOTE).map(|letter| if letter.is_control() { ' ' } else { letter }).collect())
-}
-
-fn mark(ui: &Ui, [x, y]: [u32; 2]) {
-    let middle = pos2(x as f32 + 0.5, y as f32 + 0.5) / ui.pixels_per_point();
-    let painter = ui.ctx().layer_painter(LayerId::new(Order::Background, Id::unique("pinned pixel")));
-    let square = egui::Rect::from_pos(middle).expand(5.0);
-    painter.rect_stroke(square, 0, Stroke::new(1.0, Color32::WHITE), StrokeKind::Inside);
-    painter.rect_stroke(square, 0, Stroke::new(2.0, ACCENT), StrokeKind::Outside);
 }

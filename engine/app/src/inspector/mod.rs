@@ -14,12 +14,14 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use egui::{
-    Align2, Area, Color32, Id, Label, Order, RichText, ScrollArea, Style, Ui, collapsing_header::CollapsingState, vec2,
+    Align, Align2, Area, Button, Color32, Id, Label, Layout, Order, RichText, ScrollArea, Style, Ui,
+    collapsing_header::CollapsingState, vec2,
 };
 use vulkiln_device::Texture;
 use vulkiln_live::{Printing, UserProgram};
 use vulkiln_shader::program::Messages;
 
+use crate::debugger::Debugger;
 use crate::editor::{self, Place};
 use crate::notices::Subject;
 use crate::{App, Context, Error, Game, Key, Result};
@@ -51,6 +53,7 @@ pub(crate) struct Inspector {
     has_ui: bool,
     style: Arc<Style>,
     console: Console,
+    debugger: Debugger,
     /// The programs that the console's messages can be from.
     programs: Vec<u64>,
     scene_files: SceneFiles,
@@ -71,6 +74,7 @@ impl Inspector {
             timing: false,
             has_ui: false,
             console: Console::new(app.print_pixel),
+            debugger: Debugger::default(),
             programs: Vec::new(),
             scene_files: SceneFiles::default(),
             targets: Targets::default(),
@@ -83,9 +87,13 @@ impl Inspector {
 
     pub fn update(&mut self, context: &mut Context) {
         self.shown ^= self.available && context.input.pressed(Key::F1);
-        if self.shown || self.wanted {
+        if self.shown || self.wanted || self.debugger.is_open() {
             self.transport.follow_keys(context);
+            if self.has_ui && context.input.pressed(Key::F8) {
+                self.debugger.toggle(context);
+            }
         }
+        self.debugger.update(context);
         if !self.has_ui {
             self.console.follow_pointer(context);
         }
@@ -113,9 +121,14 @@ impl Inspector {
         self.console.has_faulted()
     }
 
-    /// Covers the frame with the render target that was chosen, if any.
+    pub fn begin_frame(&mut self, context: &mut Context) -> Result {
+        self.debugger.begin_frame(context)
+    }
+
+    /// Covers the frame with the value or the render target that was chosen, if any.
     pub fn draw(&mut self, game: &dyn Game, context: &mut Context, frame: Texture) -> Result {
         self.console.count_frame();
+        self.debugger.end_frame(context, frame)?;
         if self.shown { self.targets.draw(game, context, frame) } else { Ok(()) }
     }
 
@@ -130,6 +143,7 @@ impl Inspector {
         if self.shown {
             self.window(game, context, egui, floor, &mut clicked);
         }
+        clicked = self.debugger.show(context, egui, floor).or(clicked);
         // Only on a change, since a game may time its passes itself.
         if self.timing != was_timing {
             context.device.set_timing(self.timing || self.always_timed);
@@ -199,7 +213,12 @@ impl Inspector {
             card(PANEL).show(ui, |ui| {
                 ui.set_max_width(WIDTH);
                 let title = RichText::new("Inspector").heading().color(Color32::WHITE);
-                ui.horizontal(|ui| theme::fold_title(ui, &mut fold, title).on_hover_text("F1 hides and shows it"));
+                ui.horizontal(|ui| {
+                    theme::fold_title(ui, &mut fold, title).on_hover_text("F1 hides and shows it");
+                    if fold.is_open() {
+                        ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.debugger_button(context, ui));
+                    }
+                });
                 if fold.is_open() {
                     ui.set_width(WIDTH);
                     self.transport.show(&mut context.clock, ui);
@@ -209,6 +228,13 @@ impl Inspector {
             });
         });
         fold.store(egui);
+    }
+
+    fn debugger_button(&mut self, context: &mut Context, ui: &mut Ui) {
+        let button = ui.add(Button::new("Debug a pixel").selected(self.debugger.is_open()));
+        if button.on_hover_text("Steps through your shaders at the pixel that you click (F8)").clicked() {
+            self.debugger.toggle(context);
+        }
     }
 
     fn sections(&mut self, game: &mut dyn Game, context: &mut Context, ui: &mut Ui, clicked: &mut Option<Place>) {

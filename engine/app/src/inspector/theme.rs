@@ -2,8 +2,9 @@
 
 use egui::collapsing_header::{CollapsingState, paint_default_icon};
 use egui::{
-    Align, Button, CollapsingHeader, Color32, FontId, Frame, Label, Layout, Painter, Rect, Response, RichText, Role,
-    Sense, Shadow, Shape, Stroke, Style, TextStyle, Ui, Visuals, WidgetInfo, WidgetText, pos2, vec2,
+    Align, Button, CollapsingHeader, Color32, FontId, Frame, Id, Label, LayerId, Layout, Order, Painter, Rect,
+    Response, RichText, Role, Sense, Shadow, Shape, Stroke, StrokeKind, Style, TextStyle, Ui, Visuals, WidgetInfo,
+    WidgetText, pos2, vec2,
 };
 
 pub const MARGIN: f32 = 8.0;
@@ -95,6 +96,15 @@ pub fn before_icon(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 
 pub fn note(ui: &mut Ui, text: impl Into<String>) {
     ui.add(Label::new(RichText::new(text).small().color(DIM)).wrap());
+}
+
+/// Frames a pixel of the picture.
+pub fn mark_pixel(egui: &egui::Context, [x, y]: [u32; 2]) {
+    let middle = pos2(x as f32 + 0.5, y as f32 + 0.5) / egui.pixels_per_point();
+    let painter = egui.layer_painter(LayerId::new(Order::Background, Id::unique("marked pixel")));
+    let square = Rect::from_pos(middle).expand(5.0);
+    painter.rect_stroke(square, 0, Stroke::new(1.0, Color32::WHITE), StrokeKind::Inside);
+    painter.rect_stroke(square, 0, Stroke::new(2.0, ACCENT), StrokeKind::Outside);
 }
 
 /// Drawn with shapes, so that they are alike in weight and do not depend on a game's fonts.

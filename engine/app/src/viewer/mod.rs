@@ -1,6 +1,7 @@
 //! The viewer: the game behind `vulkiln run` and `vulkiln render`.
 
 mod asset;
+mod cpu;
 mod file_kind;
 mod level;
 mod options;
@@ -20,9 +21,11 @@ use vulkiln_render::{ColorTable, Renderer, Settings};
 use vulkiln_scene::Environment;
 use vulkiln_shader::program::Channel;
 
+use crate::debugger::report::is_same_file;
 use crate::notices::{Subject, file_name};
 use crate::{Context, Error, Game, Key, NamedTarget, Result};
 use asset::{Asset, Loaded, Need};
+pub use cpu::CpuViewer;
 use file_kind::{FileKind, check_file, refusal};
 use level::{Choices, Level};
 pub use options::ViewerOptions;
@@ -157,7 +160,7 @@ impl Viewer {
             }
             FileKind::Surface => (self.staged, self.model) = (Some(Stage::preview(path)), None),
             FileKind::Effect => {
-                self.effects.retain(|other| !same_file(other, &path));
+                self.effects.retain(|other| !is_same_file(other, &path));
                 self.effects.insert(if need == Need::Required { 0 } else { self.effects.len() }, path);
                 self.shaders_changed = true;
             }
@@ -388,8 +391,4 @@ impl Game for Viewer {
 
 fn capture_name(file: &Path) -> String {
     file.file_stem().unwrap_or_default().display().to_string()
-}
-
-fn same_file(one: &Path, other: &Path) -> bool {
-    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }

@@ -94,7 +94,7 @@ fn follow_mouse(mouse: Vec4, input: &Input, height: f32) -> Vec4 {
 }
 
 /// `iDate`: the year, the month from 0, the day from 1, and the seconds since midnight.
-fn date() -> Vec4 {
+pub(super) fn date() -> Vec4 {
     let now = Local::now();
     let seconds = now.num_seconds_from_midnight() as f32 + now.nanosecond() as f32 * 1e-9;
     Vec4::new(now.year() as f32, now.month0() as f32, now.day() as f32, seconds)

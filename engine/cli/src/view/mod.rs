@@ -1,5 +1,6 @@
-//! `vulkiln run` and `vulkiln render`.
+//! `vulkiln run` and `vulkiln render`, and the flags that they share with `vulkiln debug`.
 
+mod debug;
 mod sequence;
 mod shaders;
 mod trace;
@@ -9,11 +10,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use vulkiln_app::{App, Context, Result, Viewer, ViewerOptions};
+use vulkiln_app::{App, Context, CpuViewer, Headless, Result, Viewer, ViewerOptions};
 use vulkiln_render::{AntiAliasing, DebugView, Settings, ToneMap};
 use vulkiln_scene::Fog;
 use vulkiln_scene::glam::Vec3;
 
+pub use debug::Debug;
 use shaders::Shaders;
 
 #[derive(Args)]
@@ -33,11 +35,20 @@ pub struct Render {
     /// The picture to write; with %d or %04d in its name, each of the --frames is written
     #[arg(short, long, value_name = "OUT.png", value_parser = values::png_path())]
     output: PathBuf,
+    /// Draw a toy on the CPU, with no Vulkan
+    #[arg(long, conflicts_with = "gpu")]
+    cpu: bool,
+    #[command(flatten)]
+    pace: Pace,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Args)]
+struct Pace {
     /// How many of the --frames make a second
     #[arg(long, value_name = "RATE", default_value = "60", value_parser = values::rate)]
     fps: f32,
-    #[command(flatten)]
-    shared: Shared,
 }
 
 #[derive(Args)]
@@ -175,30 +186,70 @@ impl Run {
 
 impl Render {
     pub fn execute(self) -> Result {
-        let frames = self.shared.running.frames.unwrap_or(1);
-        let [width, height] = self.shared.view.size.unwrap_or(App::DEFAULT_SIZE);
-        if self.shared.shaders.pixel.is_some_and(|[x, y]| x >= width || y >= height) {
-            conflict(&format!("--pixel is outside the picture of {width}x{height}"));
-        }
+        self.shared.check_pixel();
         let _trace = self.shared.running.trace.as_deref().map(trace::start).transpose()?;
-        let viewer = self.shared.viewer(self.shared.view.time.is_none() && frames == 1)?;
-        let mut run = self.shared.app().diagnosing(true).headless(|context| {
-            self.shared.start(context);
-            Ok(viewer)
-        })?;
-        for frame in 0..frames {
-            run.update(if frame == 0 { 0.0 } else { 1.0 / self.fps })?;
-            let last = || (frame + 1 == frames).then(|| self.output.clone());
-            match sequence::numbered(&self.output, frame).or_else(last) {
+        if self.cpu { self.on_cpu() } else { self.on_gpu() }
+    }
+
+    fn on_gpu(&self) -> Result {
+        let mut run = self.shared.headless()?;
+        for frame in 0..self.shared.frames() {
+            run.update(self.pace.seconds_before(frame))?;
+            match self.file_of(frame) {
                 Some(file) => run.picture()?.save(file)?,
                 None => run.draw()?,
             }
         }
         run.finish()
     }
+
+    fn on_cpu(&self) -> Result {
+        let mut viewer = self.shared.on_cpu()?;
+        for frame in 0..self.shared.frames() {
+            viewer.update(self.pace.seconds_before(frame))?;
+            let picture = viewer.picture()?;
+            self.file_of(frame).map_or(Ok(()), |file| picture.save(file))?;
+        }
+        viewer.finish()
+    }
+
+    fn file_of(&self, frame: u64) -> Option<PathBuf> {
+        sequence::numbered(&self.output, frame)
+            .or_else(|| (frame + 1 == self.shared.frames()).then(|| self.output.clone()))
+    }
+}
+
+impl Pace {
+    fn seconds_before(&self, frame: u64) -> f32 {
+        if frame == 0 { 0.0 } else { 1.0 / self.fps }
+    }
 }
 
 impl Shared {
+    /// Of a run with no window.
+    fn frames(&self) -> u64 {
+        self.running.frames.unwrap_or(1)
+    }
+
+    fn check_pixel(&self) {
+        let [width, height] = self.view.size.unwrap_or(App::DEFAULT_SIZE);
+        if self.shaders.pixel.is_some_and(|[x, y]| x >= width || y >= height) {
+            conflict(&format!("--pixel is outside the picture of {width}x{height}"));
+        }
+    }
+
+    fn headless(&self) -> Result<Headless<Viewer>> {
+        let viewer = self.viewer(self.view.time.is_none() && self.frames() == 1)?;
+        self.app().diagnosing(true).headless(|context| {
+            self.start(context);
+            Ok(viewer)
+        })
+    }
+
+    fn on_cpu(&self) -> Result<CpuViewer> {
+        CpuViewer::new(&self.app(), self.options(false), self.shaders.set.clone(), self.view.time.unwrap_or(0.0).into())
+    }
+
     fn app(&self) -> App {
         // Paths on the command line start from the working directory.
         let mut app = App::new(Viewer::title(self.file.as_deref())).asset_folder("");
@@ -215,6 +266,11 @@ impl Shared {
     }
 
     fn viewer(&self, stored_pose: bool) -> Result<Viewer> {
+        let look = self.look.clone();
+        Ok(Viewer::new(self.options(stored_pose))?.overruling(move |settings| look.change(settings)))
+    }
+
+    fn options(&self, stored_pose: bool) -> ViewerOptions {
         let View { eye, target, fov, .. } = self.view;
         if eye.is_some() && eye == target {
             conflict("--eye and --target are the same point");
@@ -230,8 +286,7 @@ impl Shared {
         (options.eye, options.target, options.fov) = (eye, target, fov.map(f32::to_radians));
         (options.stored_pose, options.settings) = (stored_pose, self.look.change(Settings::new()));
         self.shaders.choose(&mut options);
-        let look = self.look.clone();
-        Ok(Viewer::new(options)?.overruling(move |settings| look.change(settings)))
+        options
     }
 
     fn start(&self, context: &mut Context) {

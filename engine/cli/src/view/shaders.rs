@@ -20,7 +20,7 @@ pub struct Shaders {
     post: Vec<PathBuf>,
     /// Set a uniform (0.5, true, 1,0.5,0, #ff8000) or a sampler's file; can be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = values::setting)]
-    set: Vec<(String, String)>,
+    pub set: Vec<(String, String)>,
     /// What a toy's iChannel0 reads: a picture, another toy, `self` or `keyboard`
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().map(channel))]
     channel0: Option<Channel>,

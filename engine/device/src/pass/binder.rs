@@ -63,6 +63,10 @@ impl Binder {
         self.ready = false;
     }
 
+    pub fn group(&self, set: u32) -> Option<Bindings> {
+        self.groups[set as usize]
+    }
+
     /// Forgets the pass, and returns its first error.
     pub fn end(&mut self) -> Result<()> {
         (self.pipeline, self.groups, self.pushed, self.loose_sets) = (None, [None; MAX_SETS], None, 0);
@@ -133,7 +137,7 @@ impl Device {
     }
 
     /// Binds the stale sets, adds what they use to the scope, and checks the push constants.
-    pub(super) fn make_current(&mut self) -> Result<()> {
+    pub(crate) fn make_current(&mut self) -> Result<()> {
         let pipeline = self.binder.pipeline.take().ok_or_else(no_pipeline)?;
         let result = self.make_current_for(&pipeline.0).map_err(|error| pipeline.0.blame(error));
         self.binder.pipeline = Some(pipeline);

@@ -14,6 +14,13 @@ use crate::{
     TextureKind, TextureUsage, TextureView,
 };
 
+fn place(entry: &Entry, element: u32) -> impl std::fmt::Display {
+    std::fmt::from_fn(move |formatter| match entry.slot.count {
+        1 => write!(formatter, "`{}`", entry.text),
+        _ => write!(formatter, "`{}[{element}]`", entry.text),
+    })
+}
+
 impl Device {
     /// Checks that `bindings` has all that a set of the pipeline needs, as a draw would.
     pub fn check_bindings(&mut self, pipeline: &Pipeline, set: u32, bindings: Bindings) -> Result<()> {
@@ -53,10 +60,19 @@ impl Device {
             let (view, sampler) = (views[location], RawSampler::default());
             return Ok((DescriptorValue::Image { view, sampler, depth: false }, false));
         }
-        let place = std::fmt::from_fn(|formatter| match entry.slot.count {
-            1 => write!(formatter, "`{}`", entry.text),
-            _ => write!(formatter, "`{}[{element}]`", entry.text),
-        });
+        let (resource, lasting) = self.find_resource(set, entry, element, group)?;
+        Ok((self.describe(entry, resource).map_err(|error| error.within(place(entry, element)))?, lasting))
+    }
+
+    /// What is bound to an entry, and whether that holds beyond this pass.
+    pub(crate) fn find_resource(
+        &mut self,
+        set: u32,
+        entry: &Entry,
+        element: u32,
+        group: Option<Bindings>,
+    ) -> Result<(Resource, bool)> {
+        let place = place(entry, element);
         let names = entry.names.map(|name| name.element(element));
         let find = |list: &[(Name, Resource)]| list.iter().rfind(|item| names.contains(&item.0)).map(|item| item.1);
         let slot = group.map(|group| self.bindings.get(group.0).ok_or_else(|| stale("set of bindings"))).transpose()?;
@@ -75,7 +91,7 @@ impl Device {
             }
         };
         let lasting = grouped.is_some() && !matches!(resource, Resource::Buffer(BufferSlice(Slice::Transient { .. })));
-        Ok((self.describe(entry, resource).map_err(|error| error.within(place))?, lasting))
+        Ok((resource, lasting))
     }
 
     /// A transient copy of `block`, if there is one, with the target's size at `offset`.

@@ -8,7 +8,7 @@ use super::{RenderTargets, TargetFormats, binding_methods};
 use crate::buffer::RawRange;
 use crate::driver::{Command, Uses};
 use crate::error::ensure;
-use crate::pipeline::PipelineKind;
+use crate::pipeline::{Graphics, PipelineKind};
 use crate::tracking::Use;
 use crate::{BufferSlice, BufferUsage, Cull, Device, Error, FrontFace, Pipeline, Result};
 
@@ -72,7 +72,9 @@ impl Device {
             record(&mut pass);
             pass.device.binder.end()
         });
-        result.map_err(|error| error.within(format_args!("pass `{}`", targets.name)))
+        let probed =
+            if self.prober.has_draws_in_pass() { self.end_probed_pass(targets.stored_depth()) } else { Ok(()) };
+        result.and(probed).map_err(|error| error.within(format_args!("pass `{}`", targets.name)))
     }
 }
 
@@ -142,6 +144,11 @@ impl<'a> RenderPass<'a> {
         self.set_cull(graphics.cull);
         self.set_front_face(graphics.front_face);
         Ok(())
+    }
+
+    /// Gives later draws a number of your own, which comes back with their [probed fragments](crate::ProbedFragment).
+    pub fn tag_draws(&mut self, tag: u64) {
+        self.device.prober.tag = tag;
     }
 
     /// Overrides the pipeline's cull mode, until a pipeline is set.
@@ -310,6 +317,10 @@ impl<'a> RenderPass<'a> {
             "pipeline `{name}` reads vertex buffer {}, which is not set",
             missing.trailing_zeros()
         );
+        // Each draw of a probed pipeline has an aim of its own, so the binder stays unready.
+        if let PipelineKind::Graphics(Graphics { probed: Some(nearer), .. }) = pipeline.0.kind {
+            return self.device.make_current_with_probe(self.size, nearer);
+        }
         self.device.make_current()?;
         self.device.binder.ready = true;
         Ok(())

@@ -37,6 +37,11 @@ impl<'a> RenderTargets<'a> {
         self.colors.map(|target| Some(target?.view))
     }
 
+    /// The depth target, unless the pass lets its contents go.
+    pub(super) fn stored_depth(&self) -> Option<TextureView> {
+        self.depth.filter(|target| target.store).map(|target| target.view)
+    }
+
     /// Sets the depth target.
     pub fn depth(mut self, target: DepthTarget) -> Self {
         self.depth = Some(target.0);

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use vulkiln_shader::probe::{self, Nearer};
 use vulkiln_shader::reflect::Scalar;
 use vulkiln_shader::settings::Capability;
 use vulkiln_shader::{Shader, Stage};
@@ -10,10 +11,10 @@ use vulkiln_shader::{Shader, Stage};
 use super::{Graphics, LayoutUse, PipelineData, PipelineKind, SetLayout, validate, vertex};
 use crate::data::CheckedShape;
 use crate::device::Shared;
-use crate::driver::{GraphicsDescription, PipelineDescription, PipelineSet, PipelineStage, Stages};
+use crate::driver::{GraphicsDescription, PipelineDescription, PipelineSet, PipelineStage, RasterState, Stages};
 use crate::error::ensure;
 use crate::pass::TargetFormats;
-use crate::{Capabilities, ColorMask, ComputeState, Constant, Error, GraphicsState, Name, Pipeline, Result};
+use crate::{Capabilities, ColorMask, Compare, ComputeState, Constant, Error, GraphicsState, Name, Pipeline, Result};
 
 /// Builds pipelines for a device. Clones work on any number of threads at once, and hold up no frame.
 #[derive(Clone)]
@@ -88,6 +89,7 @@ impl PipelineBuilder {
             writes_depth: raster.depth_write || raster.stencil.iter().flatten().any(|stencil| stencil.writes()),
             destinations: validate::check_destinations(capabilities.features, &shaders, state)?,
             vertex_slots: vertex_buffers.iter().fold(0, |slots, buffer| slots | 1 << buffer.0),
+            probed: shaders.last().is_some_and(|last| has_probe(last)).then(|| nearer(&raster)),
             cull: raster.cull,
             front_face: raster.front_face,
         };
@@ -183,5 +185,17 @@ impl PipelineBuilder {
             kind,
             frame,
         })))
+    }
+}
+
+fn has_probe(shader: &Shader) -> bool {
+    shader.reflection().resources.iter().any(|resource| resource.used && resource.name == probe::BUFFER)
+}
+
+fn nearer(raster: &RasterState) -> Nearer {
+    match raster.depth_format.map(|_| raster.depth_compare) {
+        Some(Compare::Greater | Compare::GreaterOrEqual) => Nearer::Greater,
+        Some(Compare::Less | Compare::LessOrEqual) => Nearer::Less,
+        _ => Nearer::Later,
     }
 }

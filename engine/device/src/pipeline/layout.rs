@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
+use vulkiln_shader::probe;
 use vulkiln_shader::reflect::{self, Access, Block, Dimension, Image, ResourceKind};
 use vulkiln_shader::settings::{self, DestinationRead};
 
@@ -52,7 +53,8 @@ impl Entry {
 
     /// Whether the device provides all of it.
     pub fn is_served(&self) -> bool {
-        self.destination.is_some() || (self.target_size.is_some() && self.text == settings::TARGET_SIZE)
+        let is_probes = [probe::AIM, probe::BUFFER].contains(&self.text.as_str());
+        is_probes || self.destination.is_some() || (self.target_size.is_some() && self.text == settings::TARGET_SIZE)
     }
 
     fn new(resource: &reflect::Resource, stage: Stages) -> Result<Self> {

@@ -21,6 +21,7 @@ pub use state::{
     Blend, BlendFactor, BlendOperation, ColorMask, Compare, Cull, DepthBias, FrontFace, Stencil, StencilOperation,
     Topology,
 };
+use vulkiln_shader::probe::Nearer;
 use vulkiln_shader::reflect::Block;
 
 use crate::data::{CheckedShape, check_block};
@@ -61,6 +62,8 @@ pub(crate) struct Graphics {
     pub destinations: Destinations,
     /// A bit for each vertex buffer that is read.
     pub vertex_slots: u32,
+    /// How its fragments are ranked, if its fragment shader has a probe.
+    pub probed: Option<Nearer>,
     pub cull: Cull,
     pub front_face: FrontFace,
 }

@@ -14,8 +14,7 @@ use vulkiln_shader::program::TextureParameter;
 use vulkiln_shader::reflect::Dimension;
 
 use loader::Loader;
-use pixels::Texels;
-pub use pixels::{PictureDecoder, PictureFile, Pixels};
+pub use pixels::{PictureDecoder, PictureFile, Pixels, Texels};
 
 use crate::builds::Waker;
 use crate::folder::AssetFolder;
@@ -45,11 +44,11 @@ impl LivePicture {
         self.0.texture.lock().1
     }
 
-    fn upload(&self, device: &mut Device, Texels { size: [width, height], rgba }: Texels) -> Result<()> {
-        let file = &self.0.file;
+    fn upload(&self, device: &mut Device, texels: Texels) -> Result<()> {
+        let (file, Texels { size: [width, height], rgba, srgb, cube }) = (&self.0.file, texels);
         let name = file.path.file_name().unwrap_or_default().to_string_lossy();
-        let format = if file.srgb { Format::Rgba8Srgb } else { Format::Rgba8Unorm };
-        let description = match file.cube {
+        let format = if srgb { Format::Rgba8Srgb } else { Format::Rgba8Unorm };
+        let description = match cube {
             true => TextureDescription::cube(&name, format, width),
             false => TextureDescription::new(&name, format, width, height),
         };

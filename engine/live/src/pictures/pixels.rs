@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use vulkiln_shader::program::TextureParameter;
+use vulkiln_shader::reflect::Dimension;
+
 /// The faces of a cube, in the order of its layers, as they stand for a `*` in a file's name.
 const FACES: [&str; 6] = ["px", "nx", "py", "ny", "pz", "nz"];
 
@@ -10,9 +13,9 @@ const FACES: [&str; 6] = ["px", "nx", "py", "ny", "pz", "nz"];
 #[must_use]
 pub struct PictureFile {
     pub(super) path: PathBuf,
-    pub(super) srgb: bool,
+    srgb: bool,
     flip: bool,
-    pub(super) cube: bool,
+    cube: bool,
 }
 
 /// A decoded picture: 8-bit RGBA, row by row from the top.
@@ -88,8 +91,12 @@ impl PictureFile {
         }
     }
 
-    /// The size of one layer, and the texels of all.
-    pub(super) fn load(&self, decoder: PictureDecoder, longest_side: u32) -> Result<Texels, String> {
+    pub(crate) fn of_sampler(path: &Path, sampler: &TextureParameter) -> Self {
+        Self::new(path).srgb(!sampler.linear).cube(sampler.image.dimension == Dimension::Cube)
+    }
+
+    /// Reads it now, shrunk if need be so that no side is longer than `longest_side`. An error names the file.
+    pub fn load(&self, decoder: PictureDecoder, longest_side: u32) -> Result<Texels, String> {
         let mut layers = self.paths().iter().map(|path| decoder(path, longest_side)).collect::<Result<Vec<_>, _>>()?;
         let (path, [width, height]) = (self.path.display(), layers[0].size);
         if self.cube && layers.len() == 1 {
@@ -100,22 +107,31 @@ impl PictureFile {
         }
         let size = layers[0].size;
         let layers = layers.into_iter().map(|layer| if self.flip { layer.flipped() } else { layer }.rgba);
-        Ok(Texels { size, rgba: layers.reduce(|all, next| [all, next].concat()).unwrap_or_default() })
+        let rgba = layers.reduce(|all, next| [all, next].concat()).unwrap_or_default();
+        Ok(Texels { size, rgba, srgb: self.srgb, cube: self.cube })
     }
 
     /// A magenta check, which nobody takes for the real picture.
-    pub(super) fn stand_in(&self) -> Texels {
+    pub fn stand_in(&self) -> Texels {
         const SIDE: u32 = 64;
         let color = |at: u32| {
             if (at % SIDE / 8 + at / SIDE / 8).is_multiple_of(2) { [255, 0, 255, 255] } else { [24, 24, 24, 255] }
         };
         let layers = if self.cube { 6 } else { 1 };
-        Texels { size: [SIDE; 2], rgba: (0..SIDE * SIDE * layers).flat_map(color).collect() }
+        let rgba = (0..SIDE * SIDE * layers).flat_map(color).collect();
+        Texels { size: [SIDE; 2], rgba, srgb: self.srgb, cube: self.cube }
     }
 }
 
 /// The first mip of a texture, layer by layer.
-pub(super) struct Texels {
+#[non_exhaustive]
+pub struct Texels {
+    /// The size of one layer.
     pub size: [u32; 2],
+    /// Four bytes for each texel.
     pub rgba: Vec<u8>,
+    /// Whether lookups decode its colours from sRGB.
+    pub srgb: bool,
+    /// Whether it has the six layers of a cube, or one.
+    pub cube: bool,
 }

@@ -2,6 +2,7 @@
 
 mod events;
 mod folders;
+mod probing;
 mod programs;
 mod swap;
 
@@ -101,6 +102,7 @@ impl Pipelines {
             sources,
             hot_reload,
             diagnosing: hot_reload.into(),
+            probing: Default::default(),
             caches: Default::default(),
             compiled: AtomicU64::new(0),
         });
@@ -171,7 +173,7 @@ impl Pipelines {
             return LivePipeline(Arc::clone(&self.entries[id].handle));
         }
         self.ids.insert(recipe.clone(), Id(self.next_id));
-        self.add(Plan::Fixed(recipe), None, None)
+        self.add(Plan::Fixed(Box::new(recipe)), None, None)
     }
 
     fn add(&mut self, plan: Plan, program_id: Option<Id>, program: Option<UserProgram>) -> LivePipeline {

@@ -94,6 +94,7 @@ impl Pipelines {
         pipeline: &LivePipeline,
         values: impl IntoIterator<Item = (&'a str, &'a Value)>,
     ) -> bool {
+        pass.tag_draws(pipeline.id().0);
         self.provide(pipeline, values, |input| match input {
             Input::Pipeline(pipeline) => pass.set_pipeline(pipeline),
             Input::Uniforms(block) => pass.set_data(PARAMETERS, block),

@@ -44,8 +44,7 @@ impl Textures {
                 ));
                 continue;
             }
-            let wanted =
-                pictures.request(PictureFile::new(file).srgb(!texture.linear).cube(dimension == Dimension::Cube));
+            let wanted = pictures.request(PictureFile::of_sampler(file, texture));
             let former = before.remove(&texture.name).filter(|(other, _)| *other == dimension);
             let former = former.and_then(|(_, it)| it.wanted.texture().map_or(it.former, |_| Some(it.wanted)));
             self.bound.insert(texture.name.clone(), (dimension, Bound { wanted, former }));

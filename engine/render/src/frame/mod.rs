@@ -4,7 +4,7 @@ mod viewpoint;
 
 use std::sync::Arc;
 
-use vulkiln_device::{Blend, ColorTarget, Device, Format, Result, Texture};
+use vulkiln_device::{Blend, ColorTarget, Device, Format, Placement, Result, Texture};
 use vulkiln_scene::{Image, Scene};
 
 use self::viewpoint::{Viewpoint, mesh_passes, wanted_look};
@@ -101,7 +101,14 @@ impl Frame {
             let (id, viewpoint) = &mut self.viewpoints[index];
             context.begin_shot(*id);
             let mut draw = |context: &mut Context, target| {
-                viewpoint.draw(context, variants, &mut shared, (shot, exposure), target)
+                context.device.place_passes(match shot.output {
+                    Output::Whole(_) => Placement::Whole,
+                    Output::Region(_, region) => Placement::Region(region),
+                    Output::Image(_) => Placement::Elsewhere,
+                });
+                let drawn = viewpoint.draw(context, variants, &mut shared, (shot, exposure), target);
+                context.device.place_passes(Placement::Whole);
+                drawn
             };
             match &shot.output {
                 &Output::Whole(target) => draw(context, target)?,

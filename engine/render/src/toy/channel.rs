@@ -3,25 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use vulkiln_device::{Filter as Blending, SamplerDescription, Wrap};
-use vulkiln_live::{LivePicture, PictureFile, Pipelines};
+use vulkiln_live::{LivePicture, PictureFile};
 use vulkiln_shader::program::{Channel, Filter, Sampling};
 
 /// Files with any other extension are toys.
 const PICTURES: [&str; 11] = ["png", "jpg", "jpeg", "webp", "ktx2", "gif", "bmp", "tga", "hdr", "exr", "avif"];
 
-/// A channel, ready to be bound.
-#[derive(Default)]
-pub(super) struct Input {
-    pub content: Content,
+/// A channel, ready to be bound. `P` is what stands for a picture.
+pub(super) struct Input<P = LivePicture> {
+    pub content: Content<P>,
     pub cube: bool,
     sampling: Sampling,
 }
 
-#[derive(Default)]
-pub(super) enum Content {
-    #[default]
+pub(super) enum Content<P> {
     Nothing,
-    Picture(LivePicture),
+    Picture(P),
     Keyboard,
     Own,
     Toy(ToyFile),
@@ -55,12 +52,24 @@ fn is_picture(path: &Path) -> bool {
     path.extension().is_some_and(|extension| PICTURES.iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
+impl<P> Default for Input<P> {
+    fn default() -> Self {
+        Self { content: Content::Nothing, cube: false, sampling: Sampling::default() }
+    }
+}
+
 impl Input {
-    pub fn new(pipelines: &mut Pipelines, channel: Option<&Channel>, sampling: Sampling) -> Self {
+    pub fn is_loading(&self) -> bool {
+        matches!(&self.content, Content::Picture(picture) if picture.texture().is_none())
+    }
+}
+
+impl<P> Input<P> {
+    pub fn new(channel: Option<&Channel>, sampling: Sampling, load: impl FnOnce(PictureFile) -> P) -> Self {
         let cube = is_cube(channel, sampling);
         let content = match channel {
             Some(Channel::File(path)) if is_picture(path) => {
-                Content::Picture(pipelines.picture(PictureFile::new(path).cube(cube).flip(!cube && !sampling.no_flip)))
+                Content::Picture(load(PictureFile::new(path).cube(cube).flip(!cube && !sampling.no_flip)))
             }
             Some(Channel::File(path)) => Content::Toy(ToyFile::new(path.clone())),
             Some(Channel::Own) => Content::Own,
@@ -70,8 +79,8 @@ impl Input {
         Self { content, cube, sampling }
     }
 
-    pub fn is_loading(&self) -> bool {
-        matches!(&self.content, Content::Picture(picture) if picture.texture().is_none())
+    pub fn toy(&self) -> Option<&ToyFile> {
+        if let Content::Toy(file) = &self.content { Some(file) } else { None }
     }
 
     /// The defaults are Shadertoy's.

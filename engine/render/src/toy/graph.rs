@@ -6,7 +6,7 @@ use vulkiln_shader::program::Filter;
 
 use super::buffer::{self, Buffer, Copier};
 use super::channel::{Content, Input};
-use super::pass::{Pass, Role};
+use super::pass::{Pass, Role, order};
 
 #[derive(Default)]
 pub(super) struct Graph {
@@ -68,8 +68,7 @@ impl Graph {
             visited += 1;
         }
         self.garbage.extend(others.into_iter().filter_map(|pass| pass.buffer));
-        let order = |pass: &Pass| (pass.name.to_lowercase(), pass.file.identity.clone());
-        self.passes[1..].sort_by_cached_key(order);
+        self.passes[1..].sort_by_cached_key(|pass| order(&pass.name, &pass.file));
         self.passes.rotate_left(1);
     }
 

@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3A, Vec4};
 use vulkiln_device::{Device, Format, Result, Texture, TextureDescription, shader_struct};
 
-const KEYS: usize = 256;
+pub(super) const KEYS: usize = 256;
 
 /// What a toy can read, besides the size of its target.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -70,12 +70,15 @@ impl KeyboardTexture {
         let description = TextureDescription::new("toy keyboard", Format::R8Unorm, KEYS as u32, 3);
         let texture = self.texture.map_or_else(|| device.create_texture(&description), Ok)?;
         self.texture = Some(texture);
-        let texels: [u8; KEYS * 3] = std::array::from_fn(|at| {
+        device.write_texture(texture, &self.texels())
+    }
+
+    pub fn texels(&self) -> [u8; KEYS * 3] {
+        std::array::from_fn(|at| {
             let (key, presses) = (at % KEYS, self.now.presses[at % KEYS]);
             let rows = [self.now.down[key], presses != self.frame_before.presses[key], presses % 2 == 1];
             if rows[at / KEYS] { u8::MAX } else { 0 }
-        });
-        device.write_texture(texture, &texels)
+        })
     }
 }
 

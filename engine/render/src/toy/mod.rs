@@ -2,17 +2,23 @@
 
 mod buffer;
 mod channel;
+#[cfg(feature = "cpu")]
+mod cpu;
 mod graph;
 mod inputs;
 mod pass;
 
 use std::path::Path;
 
-use vulkiln_device::{ColorTarget, Device, Format, RenderTargets, Resource, Result, Texture, TextureDescription};
+use vulkiln_device::{
+    ColorTarget, Device, Format, Placement, RenderTargets, Resource, Result, Texture, TextureDescription,
+};
 use vulkiln_live::{Pipelines, ShaderSource};
 use vulkiln_shader::program::Channel;
 
 use channel::{Content, Input};
+#[cfg(feature = "cpu")]
+pub use cpu::{CpuToy, CpuToyError, CpuToyLog};
 use graph::Graph;
 use inputs::{Block, KeyboardTexture};
 pub use inputs::{ToyInputs, ToyKeyboard};
@@ -140,6 +146,7 @@ impl Toy {
             (resources[channel], sizes[channel]) = self.resource(device, index, input)?;
         }
         pipelines.mirror_printing(device, pass.buffer.as_ref().map(|_| info.height))?;
+        device.place_passes(if pass.buffer.is_some() { Placement::BottomUp } else { Placement::Whole });
         let drawn = device.render_pass(&RenderTargets::new(&pass.name).color(color), |recorder| {
             if pass.pipeline(pipelines).is_some_and(|pipeline| pipelines.bind(recorder, pipeline)) {
                 for (name, resource) in CHANNELS.into_iter().zip(resources) {
@@ -149,6 +156,7 @@ impl Toy {
                 recorder.draw(0..3, 0..1);
             }
         });
+        device.place_passes(Placement::Whole);
         pipelines.mirror_printing(device, None).and(drawn)?;
         pass.buffer.iter().try_for_each(|buffer| buffer.finish(device, buffer.current))
     }

@@ -1,5 +1,6 @@
 //! One of a toy's files: the image, or a buffer.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use vulkiln_device::{Blend, Format, GraphicsState};
@@ -7,7 +8,7 @@ use vulkiln_live::{HotReload, LivePipeline, Pipelines, Program, ShaderSource, Us
 use vulkiln_shader::program::{Channel, Outline};
 
 use super::buffer::{self, Buffer};
-use super::channel::{Content, Input, ToyFile, is_cube};
+use super::channel::{Input, ToyFile, is_cube};
 use crate::SHADERS;
 use crate::context::writing_to;
 
@@ -40,16 +41,16 @@ pub(super) struct Role {
 }
 
 impl Role {
-    fn channel<'a>(&'a self, outline: &'a Outline, index: usize) -> Option<&'a Channel> {
+    pub fn channel<'a>(&'a self, outline: &'a Outline, index: usize) -> Option<&'a Channel> {
         self.channels[index].as_ref().or(outline.channels[index].as_ref())
     }
 
     /// `None` if it draws to a buffer.
-    fn direct_format(&self, outline: &Outline) -> Option<Format> {
+    pub fn direct_format(&self, outline: &Outline) -> Option<Format> {
         self.shown_as.filter(|_| (0..4).all(|index| self.channel(outline, index) != Some(&Channel::Own)))
     }
 
-    fn plan(&self, outline: &Outline, guest: ShaderSource, hot_reload: HotReload) -> (Program, GraphicsState) {
+    pub fn plan(&self, outline: &Outline, guest: ShaderSource, hot_reload: HotReload) -> (Program, GraphicsState) {
         let mut program = Program::graphics(SHADERS.file("screen.vert"), SHADERS.file("toy/host.frag").hosting(guest));
         for index in 0..4 {
             let cube = is_cube(self.channel(outline, index), outline.sampling[index]);
@@ -67,6 +68,15 @@ impl Role {
     }
 }
 
+pub(super) fn buffer_name(file: &ToyFile) -> String {
+    format!("toy {}", file.path.file_name().unwrap_or_default().display())
+}
+
+/// Buffers run in this order.
+pub(super) fn order(name: &str, file: &ToyFile) -> (String, PathBuf) {
+    (name.to_lowercase(), file.identity.clone())
+}
+
 impl Pass {
     pub fn image(program: UserProgram) -> Self {
         let file = ToyFile::new(program.path());
@@ -74,7 +84,7 @@ impl Pass {
     }
 
     pub fn buffer(pipelines: &mut Pipelines, file: ToyFile) -> Self {
-        let name = format!("toy {}", file.path.file_name().unwrap_or_default().display());
+        let name = buffer_name(&file);
         Self::new(pipelines.program(&file.path), file, name)
     }
 
@@ -101,7 +111,9 @@ impl Pass {
         }
         self.shown = next.or(self.shown.take());
         if let (Some(outline), Some(Build { role, .. })) = (&outline, &self.shown) {
-            let input = |index| Input::new(pipelines, role.channel(outline, index), outline.sampling[index]);
+            let input = |index| {
+                Input::new(role.channel(outline, index), outline.sampling[index], |file| pipelines.picture(file))
+            };
             self.inputs = std::array::from_fn(input);
         }
         self.outline = outline;
@@ -126,6 +138,6 @@ impl Pass {
 
     /// The toys that its channels name.
     pub fn toys(&self) -> impl Iterator<Item = &ToyFile> {
-        self.inputs.iter().filter_map(|input| if let Content::Toy(file) = &input.content { Some(file) } else { None })
+        self.inputs.iter().filter_map(Input::toy)
     }
 }

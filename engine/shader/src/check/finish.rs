@@ -50,7 +50,8 @@ impl Checker<'_> {
         }
         self.check_modules();
         let runtime = self.import_runtime();
-        self.check_calls(&[&roots, &runtime]);
+        let probe = self.import_probe();
+        self.check_calls(&[&roots, &runtime, &probe]);
         self.prepare_flip();
         self.finish_modes();
         if self.module.vulkan_memory_model && self.options.spirv() < SpirvVersion::V1_3 {

@@ -21,6 +21,7 @@ mod numbers;
 mod operator;
 mod parameters;
 mod predeclared;
+mod probe;
 mod qualifier;
 mod restriction;
 mod scope;

@@ -6,7 +6,9 @@ mod expression;
 mod live;
 mod notes;
 mod place;
+mod probe;
 mod settings;
+mod watch;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -22,7 +24,7 @@ use crate::options::Output;
 use crate::registers::code::NoteKind;
 use crate::report::Reports;
 use crate::settings::Dependencies;
-use crate::source::Span;
+use crate::source::{SourceMap, Span};
 use crate::tree::{Direction, NodeId, RoutineId, SiteId, Tree, Usage, VariableId};
 use crate::{DebugInfo, Optimization, Options, Stage, evaluate};
 
@@ -64,6 +66,7 @@ struct Lowerer<'a> {
     tree: &'a Tree,
     module: &'a mut Module,
     names: &'a Names,
+    sources: &'a SourceMap,
     reports: &'a mut Reports,
     options: &'a Options,
     memory: &'a mut Memory,
@@ -84,7 +87,7 @@ struct Lowerer<'a> {
 
 /// Lowers the roots, of which the first is the entry point, and all that they call.
 pub(crate) fn lower(context: Context<'_>, memory: &mut Memory, roots: &[RoutineId]) -> Dependencies {
-    let Context { names, reports, options, module, tree, .. } = context;
+    let Context { names, sources, reports, options, module, tree } = context;
     memory.nodes.reset(tree.nodes.len(), None);
     memory.variables.reset(tree.variables.len(), None);
     memory.seen.reset(tree.variables.len(), false);
@@ -93,10 +96,12 @@ pub(crate) fn lower(context: Context<'_>, memory: &mut Memory, roots: &[RoutineI
     memory.instances.clear();
     memory.tables.clear();
     memory.breakables.clear();
+    let tree = &*tree;
     let mut lowerer = Lowerer {
         tree,
         module,
         names,
+        sources,
         reports,
         options,
         memory,
@@ -116,12 +121,14 @@ pub(crate) fn lower(context: Context<'_>, memory: &mut Memory, roots: &[RoutineI
         // The entry point runs the globals' initialisers, and they may call the same function.
         lowerer.memory.latest[roots[0]] = None;
     }
+    tree.extras.probe.into_iter().for_each(|runtime| lowerer.add_probe_roots(runtime));
     // Calls add to the list as it is walked, so a deep chain of them needs no stack.
     let mut next = 0;
     while next < lowerer.memory.instances.len() {
         lowerer.lower_function(FunctionId::new(next));
         next += 1;
     }
+    tree.extras.probe.into_iter().for_each(|runtime| lowerer.add_probe(runtime));
     lowerer.settle_precision();
     lowerer.dependencies
 }

@@ -7,6 +7,7 @@ use super::{Lowerer, Values};
 use crate::arena::{Id, List};
 use crate::ir::{Name, Note, NoteId, Op, Type, Value};
 use crate::names::Symbol;
+use crate::options::Output;
 use crate::program::MessageKind;
 use crate::reflect::Scalar;
 use crate::registers::code::NoteKind;
@@ -37,11 +38,24 @@ impl Lowerer<'_> {
     fn note(&mut self, mut note: Note, value: Option<(Value, Type)>, operands: &[Value]) -> NoteId {
         let value = value.filter(|&(_, ty)| self.can_record(ty));
         note.value = value.map(|(_, ty)| ty);
+        if note.kind == NoteKind::Enter {
+            self.notes.open.clear();
+        }
+        if self.options.output == Output::Spirv {
+            self.watch_step(&note, value);
+            return self.module.notes.push(note);
+        }
         let id = self.module.notes.push(note);
         let mut all = Values::from_slice(&[Value::literal(id.index() as u32)]);
         all.extend(value.map(|(value, _)| value).into_iter().chain(operands.iter().copied()));
         self.emit(Op::Note, Type::VOID, &all);
         id
+    }
+
+    /// The local variables whose declarations are open, in order.
+    pub(super) fn variables_in_scope(&self) -> Vec<VariableId> {
+        let variable = |open| self.notes.declarations.iter().find(|(_, note)| *note == open).map(|(id, _)| *id);
+        self.notes.open.iter().filter_map(variable).collect()
     }
 
     fn can_record(&self, ty: Type) -> bool {

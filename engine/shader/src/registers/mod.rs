@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use build::{Input, build};
-pub(crate) use notes::source_files;
+pub(crate) use notes::{place, source_files, spelling};
 
 use crate::program::Parameters;
 use crate::reflect::{DataType, Precision, Reflection};

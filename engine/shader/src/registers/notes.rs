@@ -19,7 +19,7 @@ pub(crate) fn source_files(sources: &SourceMap) -> Arc<[SourceFile]> {
     sources.files().map(|(path, text)| SourceFile { path: path.to_owned(), text: text.to_owned() }).collect()
 }
 
-pub(super) fn place(sources: &SourceMap, span: Span) -> Place {
+pub(crate) fn place(sources: &SourceMap, span: Span) -> Place {
     let span = sources.trace(span).0;
     let (start, end) = (sources.position(span), sources.position(Span { start: span.end, ..span }));
     Place { file: start.file, line: start.line, column: start.column, end_line: end.line, end_column: end.column }
@@ -45,7 +45,7 @@ pub(super) fn resolve(Input { module, names, sources, .. }: Input<'_>) -> Vec<No
     module.notes.iter().map(resolve).collect()
 }
 
-fn spelling(sources: &SourceMap, span: Span) -> Arc<str> {
+pub(crate) fn spelling(sources: &SourceMap, span: Span) -> Arc<str> {
     let text = sources.text(span);
     let kept = &text[..text.floor_char_boundary(LONGEST_NAME)];
     let words = printable(&kept.split_whitespace().collect::<Vec<_>>().join(" "));
