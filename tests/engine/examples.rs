@@ -127,13 +127,13 @@ fn a_monitor_shows_a_compute_pass_that_reloads() {
 fn one_save_moves_both_the_sea_and_what_floats_on_it() {
     let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
     let mut program = start(&screen, "buoys", &[], &folder);
-    let is_afloat = |shot: &image::RgbImage| tinted(shot, 0) > 60 && tinted(shot, 2) > 5000;
-    screen.expect(&mut program, "red buoys on a blue sea", is_afloat);
-    // If only the sea rose, it would hide the buoys; if only they did, it would stay below the top of the picture.
+    let is_sea = |[red, _, blue]: [u8; 3]| red < 60 && blue > red + 30;
+    let horizon = |shot: &image::RgbImage| (0..shot.height()).find(|&y| (140..180).any(|x| is_sea(shot[(x, y)].0)));
+    let is_afloat = |shot: &image::RgbImage| tinted(shot, 0) > 60 && horizon(shot).is_some();
+    let before = horizon(&screen.expect(&mut program, "red buoys on a blue sea", is_afloat));
+    // If only the sea rose, it would hide the buoys; if only they did, its far edge would stay.
     edit(&folder, "waves.glsl", "float height = 0.0;", "float height = 2.5;");
-    let reaches_the_top =
-        |shot: &image::RgbImage| matches!(shot[(5, 40)].0, [red, _, blue] if red < 110 && blue > red + 30);
-    screen.expect(&mut program, "the same, higher up", |shot| is_afloat(shot) && reaches_the_top(shot));
+    screen.expect(&mut program, "the same, higher up", |shot| is_afloat(shot) && horizon(shot).map(|y| y + 6) < before);
     screen.close();
     program.succeed();
 }

@@ -14,14 +14,14 @@ use crate::support::screen::{
 use crate::support::xvfb::Xvfb;
 
 /// Someone in front of `vulkiln run toy.frag`, which is paused at 0 and fills the screen.
-struct User {
-    program: Running,
-    screen: Xvfb,
-    folder: Folder,
+pub struct User {
+    pub program: Running,
+    pub screen: Xvfb,
+    pub folder: Folder,
 }
 
 impl User {
-    fn open(code: &str) -> Option<User> {
+    pub fn open(code: &str) -> Option<User> {
         let (screen, folder) = (Xvfb::open()?, Folder::new());
         folder.write("toy.frag", code);
         let program = screen.start(&mut vulkiln(folder.path(), "run toy.frag --size 640x480 --time 0"));
@@ -30,7 +30,7 @@ impl User {
     }
 
     #[track_caller]
-    fn sees(&mut self, what: &str, shows: impl Fn(&RgbImage) -> bool) -> RgbImage {
+    pub fn sees(&mut self, what: &str, shows: impl Fn(&RgbImage) -> bool) -> RgbImage {
         self.screen.expect(&mut self.program, what, shows)
     }
 
@@ -39,11 +39,11 @@ impl User {
         self.sees(&format!("a toy of {color:?}"), |shot| near(&shot[(600, 240)].0, color))
     }
 
-    fn click(&self, x: u32, y: u32) {
+    pub fn click(&self, x: u32, y: u32) {
         self.screen.act(&format!("mousemove {x} {y} click 1"));
     }
 
-    fn close(self) -> String {
+    pub fn close(self) -> String {
         self.screen.close();
         self.program.succeed().errors
     }

@@ -4,6 +4,8 @@
 
 mod bad_input;
 mod controls;
+mod cpu;
+mod debugger;
 mod examples;
 mod first_game;
 mod games;

@@ -150,6 +150,7 @@ impl Default for Function {
 
 impl Function {
     pub(super) fn clear(&mut self) {
+        (self.name, self.span, self.result) = (Symbol::EMPTY, Span::NONE, Type::VOID);
         self.outputs.clear();
         self.instructions.clear();
         self.operands.clear();
