@@ -1,6 +1,7 @@
 //! The `vulkiln` command: argument parsing and printing.
 
 mod compile;
+mod decompile;
 #[cfg(feature = "engine")]
 mod doctor;
 mod reflect;
@@ -25,6 +26,7 @@ fn main() -> ExitCode {
     }
     match arguments.next() {
         Some(command) if command == "compile" => compile::main(arguments.collect()),
+        Some(command) if command == "decompile" => decompile::main(arguments.collect()),
         Some(command) if command == "reflect" => reflect::main(arguments.collect()),
         // Those used to `cargo test` put `--` before the flags.
         Some(command) if command == "test" => {
@@ -57,6 +59,8 @@ enum Command {
     Debug(view::Debug),
     /// Compile GLSL to SPIR-V, with glslc's command line
     Compile(Unparsed),
+    /// Write SPIR-V, or optimised GLSL, as GLSL
+    Decompile(Unparsed),
     /// Print a shader's interface as JSON
     Reflect(Unparsed),
     /// Run a shader file's `void test_*()` functions on the CPU
@@ -90,6 +94,7 @@ impl Command {
             #[cfg(feature = "engine")]
             Command::Debug(debug) => view::status(debug.execute()),
             Command::Compile(unparsed) => compile::main(unparsed.arguments),
+            Command::Decompile(unparsed) => decompile::main(unparsed.arguments),
             Command::Reflect(unparsed) => reflect::main(unparsed.arguments),
             Command::Test(tests) => tests.execute(),
             #[cfg(feature = "engine")]

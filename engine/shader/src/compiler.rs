@@ -3,19 +3,20 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::import::{self, Opened};
 use crate::module::{self, Library};
 use crate::names::Names;
 use crate::options::Output;
-use crate::passes::{Job, Passes, Program};
+use crate::passes::{Job, Origin, Passes, Program};
 use crate::preprocess::{Input, Preprocessor, Purpose};
 use crate::program::{Kind, Outline, Parameters, Site};
 use crate::reflect::Reflection;
 use crate::report::Reports;
 use crate::settings::Dependencies;
 use crate::source::SourceMap;
-use crate::{Diagnostics, Includer, Module, Options, Stage, Version, registers};
+use crate::{DebugInfo, Diagnostics, Includer, Module, Options, Stage, Version, registers};
 
-/// A shader's text and the name under which messages show it.
+/// A shader's text or its SPIR-V, and the name under which messages show it.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Source<'a> {
@@ -23,18 +24,30 @@ pub struct Source<'a> {
     pub(crate) text: &'a [u8],
     pub(crate) stage: Option<Stage>,
     pub(crate) modules: &'a [Module],
+    pub(crate) entry: Option<&'a str>,
 }
 
 impl<'a> Source<'a> {
     /// A source whose stage comes from `#pragma shader_stage` or else from the extension of `name`.
     pub fn new(name: &'a (impl AsRef<Path> + ?Sized), text: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Self { name: name.as_ref(), text: text.as_ref(), stage: None, modules: &[] }
+        Self { name: name.as_ref(), text: text.as_ref(), stage: None, modules: &[], entry: None }
     }
 
     /// States the stage outright.
     pub fn stage(mut self, stage: Stage) -> Self {
         self.stage = Some(stage);
         self
+    }
+
+    /// Chooses among the entry points of SPIR-V. Without it the stage decides, and then the name `main`.
+    pub fn entry_point(mut self, name: &'a str) -> Self {
+        self.entry = Some(name);
+        self
+    }
+
+    /// Whether it is SPIR-V, by its first bytes or else by the extension `.spv`.
+    pub fn is_spirv(&self) -> bool {
+        import::is_spirv(self.text) || self.name.extension().is_some_and(|it| it.eq_ignore_ascii_case("spv"))
     }
 
     /// Lets the source use what these modules declare. Its own names hide theirs, and only what it calls is linked.
@@ -59,7 +72,7 @@ impl Compiler {
         Self::default()
     }
 
-    /// Compiles one stage.
+    /// Compiles one stage. SPIR-V comes out structured, and in no older version than it came in.
     pub fn compile(
         &mut self,
         source: Source<'_>,
@@ -67,6 +80,18 @@ impl Compiler {
         includer: &mut dyn Includer,
     ) -> Result<Shader, Diagnostics> {
         self.build_shader(source, None, options, includer)
+    }
+
+    /// Writes one stage as GLSL, after any optimisation.
+    pub fn decompile(
+        &mut self,
+        source: Source<'_>,
+        options: &Options,
+        includer: &mut dyn Includer,
+    ) -> Result<Decompiled, Diagnostics> {
+        let options = Options { debug_info: DebugInfo::None, ..options.clone() };
+        let ((text, stage), warnings) = self.build(source, None, &options, includer, Passes::decompile)?;
+        Ok(Decompiled { text, stage, warnings })
     }
 
     /// Compiles a user's program, such as a toy, as part of the stage `host`.
@@ -135,7 +160,13 @@ impl Compiler {
         let reachable = module::add_sources(source.modules.iter(), &mut sources);
         let checked = unit.and_then(|unit| {
             let program = Program { unit: &unit, guests: &[], modules: [source.modules, &[]], reachable: &reachable };
-            let job = Job { program, options, sources: &sources, names: &mut names, reports: &mut reports };
+            let job = Job {
+                origin: Origin::Glsl(program),
+                options,
+                sources: &sources,
+                names: &mut names,
+                reports: &mut reports,
+            };
             self.passes.check_module(job)
         });
         let warnings = Diagnostics::resolve(reports, &sources, options);
@@ -191,6 +222,15 @@ impl Compiler {
         let Compiler { names, sources, preprocessor, passes } = self;
         let mut reports = Reports::default();
         let mut input = Input::fresh(options, includer, names, sources, &mut reports);
+        if source.is_spirv() && guest.is_none() {
+            let words = import::words(source, sources, &mut reports);
+            let opened = words.as_deref().and_then(|words| Opened::new(words, source, sources, &mut reports));
+            let made = opened.and_then(|opened| {
+                let options = &options.clone().spirv_version(options.spirv().max(opened.version()));
+                compile(passes, Job { origin: Origin::Spirv(&opened), options, sources, names, reports: &mut reports })
+            });
+            return conclude(made, Diagnostics::resolve(reports, sources, options));
+        }
         let units = preprocessor.run(input.reborrow(), source, Purpose::Compile).and_then(|unit| match guest {
             Some(guest) => Some((preprocessor.run_guest(input, guest, unit.guest_version(), unit.stage)?, unit)),
             None => Some((Vec::new(), unit)),
@@ -199,16 +239,32 @@ impl Compiler {
             let modules = [source.modules, guest.map_or(&[], |guest| guest.modules)];
             let reachable = module::add_sources(modules.into_iter().flatten(), sources);
             let program = Program { unit: &unit, guests: &guests, modules, reachable: &reachable };
-            let shader = compile(passes, Job { program, options, sources, names, reports: &mut reports });
+            let shader =
+                compile(passes, Job { origin: Origin::Glsl(program), options, sources, names, reports: &mut reports });
             guests.into_iter().map(|guest| guest.unit).chain([unit]).for_each(|unit| preprocessor.recycle(unit));
             shader
         });
-        let warnings = Diagnostics::resolve(reports, sources, options);
-        match shader {
-            Some(shader) if !warnings.has_errors() => Ok((shader, warnings)),
-            _ => Err(warnings),
-        }
+        conclude(shader, Diagnostics::resolve(reports, sources, options))
     }
+}
+
+fn conclude<T>(made: Option<T>, warnings: Diagnostics) -> Result<(T, Diagnostics), Diagnostics> {
+    match made {
+        Some(made) if !warnings.has_errors() => Ok((made, warnings)),
+        _ => Err(warnings),
+    }
+}
+
+/// A stage as GLSL.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Decompiled {
+    /// It is a whole shader, for Vulkan.
+    pub text: String,
+    /// The stage to compile it for.
+    pub stage: Stage,
+    /// What the compiler found doubtful, and what GLSL cannot say in this stage.
+    pub warnings: Diagnostics,
 }
 
 /// A compiled stage.

@@ -1,4 +1,4 @@
-//! A GLSL to SPIR-V compiler. It knows no Vulkan, window or file watcher.
+//! A compiler from GLSL to SPIR-V, and back. It knows no Vulkan, window or file watcher.
 
 mod arena;
 mod builtins;
@@ -8,6 +8,8 @@ mod diagnostics;
 mod emit;
 mod evaluate;
 mod extension;
+mod glsl;
+mod import;
 mod include;
 mod ir;
 mod limits;
@@ -29,10 +31,11 @@ mod source;
 mod stage;
 #[cfg(feature = "store")]
 mod store;
+mod structure;
 mod token;
 mod tree;
 
-pub use compiler::{Compiler, Shader, Source};
+pub use compiler::{Compiler, Decompiled, Shader, Source};
 pub use diagnostics::{Diagnostic, Diagnostics, Label, Location, MessageStyle, Severity};
 pub use include::{FileIncluder, IncludeRequest, IncludedFile, Includer, NoIncludes};
 pub use module::Module;

@@ -22,6 +22,8 @@ pub(crate) const FIELDS: u32 = 1 << 16;
 pub(crate) const IDS: u32 = 0x3F_FFFF;
 /// Global variables: what the entry point's one instruction can list.
 pub(crate) const GLOBALS: usize = 65_530;
+/// Bytes of a SPIR-V module that is read.
+pub(crate) const MODULE_BYTES: usize = 32 << 20;
 /// Bytes of a name or string in the output.
 pub(crate) const STRING: usize = 65_535;
 

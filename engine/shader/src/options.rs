@@ -41,12 +41,12 @@ pub struct Options {
     /// Sorted.
     pub(crate) capabilities: Vec<(Capability, u32)>,
     /// The latest for each `constant_id` counts.
-    specializations: Vec<(u32, u64)>,
+    pub(crate) specializations: Vec<(u32, u64)>,
     /// With the offset in the block.
     pub(crate) target_size_at: Option<(Slot, u32)>,
     pub(crate) destination_read: DestinationRead,
-    added_bindings: Option<Slot>,
-    parameter_bindings: Option<Slot>,
+    pub(crate) added_bindings: Option<Slot>,
+    pub(crate) parameter_bindings: Option<Slot>,
     pub(crate) live_numbers: bool,
     pub(crate) guard_loops: bool,
     pub(crate) messages: Option<bool>,

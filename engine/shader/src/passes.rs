@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::check::{Abandoned, Checker, Context, Exports, Subject};
+use crate::import::Opened;
 use crate::ir::Module;
 use crate::limits::{self, Depth};
 use crate::module::Reachable;
@@ -14,8 +15,8 @@ use crate::settings::Dependencies;
 use crate::source::{SourceMap, Span};
 use crate::tree::{Direction, Home, RoutineId, Tree};
 use crate::{
-    Diagnostics, Location, Optimization, Options, Shader, SpirvVersion, Stage, check, emit, ir, lower, optimize, parse,
-    reflect, registers,
+    Diagnostics, Location, Optimization, Options, Shader, SpirvVersion, Stage, Version, check, emit, glsl, ir, lower,
+    optimize, parse, reflect, registers,
 };
 
 /// Every pass's memory, kept from one compile to the next.
@@ -41,8 +42,15 @@ pub(crate) struct Program<'a> {
     pub reachable: &'a [Reachable],
 }
 
+/// What is compiled.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin<'a> {
+    Glsl(Program<'a>),
+    Spirv(&'a Opened<'a>),
+}
+
 pub(crate) struct Job<'a> {
-    pub program: Program<'a>,
+    pub origin: Origin<'a>,
     pub options: &'a Options,
     pub sources: &'a SourceMap,
     pub names: &'a mut Names,
@@ -56,7 +64,19 @@ type Attempt<T> = Result<Option<T>, NeedsStack>;
 impl Passes {
     /// The shader without its warnings, unless errors were reported.
     pub fn compile(&mut self, job: Job<'_>) -> Option<Shader> {
-        self.with_enough_stack(job, Self::compile_within)
+        self.with_enough_stack(job, |passes, job, depth| {
+            Ok(passes.make_ir(job, depth)?.and_then(|dependencies| passes.output(job, dependencies)))
+        })
+    }
+
+    /// The shader as GLSL, and its stage, unless errors were reported.
+    pub fn decompile(&mut self, job: Job<'_>) -> Option<(String, Stage)> {
+        self.with_enough_stack(job, |passes, job, depth| {
+            if passes.make_ir(job, depth)?.is_none() || !passes.is_sound(job) {
+                return Ok(None);
+            }
+            Ok(glsl::decompile(&mut passes.module, job.names, job.reports).map(|text| (text, passes.module.stage)))
+        })
     }
 
     pub fn check_module(&mut self, job: Job<'_>) -> Option<(Module, Tree, Exports)> {
@@ -70,8 +90,7 @@ impl Passes {
     /// The stage's register program without its warnings, unless errors were reported.
     pub fn compile_registers(&mut self, job: Job<'_>) -> Option<registers::Program> {
         self.with_enough_stack(job, |passes, job, depth| {
-            let Some(roots) = passes.check_whole(job, depth)? else { return Ok(None) };
-            Ok(passes.registers(job, &roots, registers::source_files(job.sources)))
+            Ok(passes.make_ir(job, depth)?.and_then(|_| passes.registers(job, registers::source_files(job.sources))))
         })
     }
 
@@ -89,7 +108,8 @@ impl Passes {
                 passes.module.forget_code(&globals);
                 let mut reports = Reports::default();
                 let mut own = Job { reports: &mut reports, names: job.names, ..*job };
-                let program = passes.registers(&mut own, &[root], files.clone());
+                passes.lower(&mut own, &[root]);
+                let program = passes.registers(&mut own, files.clone());
                 let diagnostics = Diagnostics::resolve(reports, job.sources, job.options);
                 passes.function(job, root, program.ok_or(diagnostics))
             };
@@ -118,13 +138,7 @@ impl Passes {
         }
     }
 
-    fn registers(
-        &mut self,
-        job: &mut Job<'_>,
-        roots: &[RoutineId],
-        files: Arc<[registers::SourceFile]>,
-    ) -> Option<registers::Program> {
-        self.lower(job, roots);
+    fn registers(&mut self, job: &mut Job<'_>, files: Arc<[registers::SourceFile]>) -> Option<registers::Program> {
         self.is_sound(job).then_some(())?;
         let is_function = job.options.output == Output::Functions;
         let input = registers::Input { module: &self.module, names: job.names, sources: job.sources, is_function };
@@ -141,7 +155,7 @@ impl Passes {
     ) -> Option<T> {
         let reported = job.reports.list.len();
         // What is imported is lowered without being parsed, so only its module can tell how deep it is.
-        if !job.program.reachable.iter().any(|it| it.module.0.exports.is_deep)
+        if !job.program().is_some_and(|program| program.reachable.iter().any(|it| it.module.0.exports.is_deep))
             && let Ok(output) = attempt(self, &mut job, Depth::SHALLOW)
         {
             return output;
@@ -168,7 +182,7 @@ impl Passes {
         subject: Subject,
         depth: Depth,
     ) -> Result<Checker<'a>, NeedsStack> {
-        let Program { unit, guests, modules, reachable } = job.program;
+        let Program { unit, guests, modules, reachable } = job.program().expect("only GLSL is checked");
         self.module.reset(unit.stage);
         self.tree.clear();
         let context = job.context(&mut self.module, &mut self.tree);
@@ -193,17 +207,35 @@ impl Passes {
 
     /// Returns the functions to lower.
     fn check_whole(&mut self, job: &mut Job<'_>, depth: Depth) -> Attempt<Vec<RoutineId>> {
-        let (subject, end) = match job.program.guests.last() {
+        let Some(program) = job.program() else {
+            job.reports.error(Span::NONE, "SPIR-V has no functions that can be called by name");
+            return Ok(None);
+        };
+        let (subject, end) = match program.guests.last() {
             Some(guest) => (Subject::Host, guest.unit.end()),
-            None => (Subject::Shader, job.program.unit.end()),
+            None => (Subject::Shader, program.unit.end()),
         };
         Ok(self.check(job, subject, depth)?.finish(end))
     }
 
-    fn compile_within(&mut self, job: &mut Job<'_>, depth: Depth) -> Attempt<Shader> {
-        let Some(roots) = self.check_whole(job, depth)? else { return Ok(None) };
-        let dependencies = self.lower(job, &roots);
-        Ok(self.output(job, dependencies))
+    /// Makes the IR of a whole stage, and optimises it.
+    fn make_ir(&mut self, job: &mut Job<'_>, depth: Depth) -> Attempt<Dependencies> {
+        let Origin::Spirv(opened) = job.origin else {
+            return Ok(self.check_whole(job, depth)?.map(|roots| self.lower(job, &roots)));
+        };
+        self.tree.clear();
+        opened
+            .import((&mut self.module, job.names, job.reports), job.options, depth.nesting)
+            .map_err(|_| NeedsStack)?;
+        // Nothing may rely on what came from outside before it is verified.
+        if job.reports.error_count() > 0 || !self.verify(job) {
+            return Ok(None);
+        } else if job.options.optimization == Optimization::None {
+            optimize::survey(&mut self.module, &mut self.optimize);
+        } else {
+            optimize::optimize(&mut self.module, job.options, &mut self.optimize);
+        }
+        Ok(Some(Dependencies::default()))
     }
 
     /// Makes the IR, and optimises it.
@@ -217,10 +249,11 @@ impl Passes {
 
     /// Whether a back end may take the IR.
     fn is_sound(&self, job: &mut Job<'_>) -> bool {
-        if job.reports.error_count() == 0
-            && (job.options.verify || cfg!(debug_assertions))
-            && let Err(ir::Violation { function, instruction, rule }) = ir::verify(&self.module)
-        {
+        job.reports.error_count() == 0 && (!job.options.verify && !cfg!(debug_assertions) || self.verify(job))
+    }
+
+    fn verify(&self, job: &mut Job<'_>) -> bool {
+        if let Err(ir::Violation { function, instruction, rule }) = ir::verify(&self.module) {
             let message = format!("internal error: {rule}, at instruction {instruction} of function {function}");
             job.reports.error(Span::NONE, message).note(ir::text(&self.module, job.names));
         }
@@ -237,8 +270,8 @@ impl Passes {
                 .help("target Vulkan 1.2 or later");
         }
         self.is_sound(job).then_some(())?;
-        let input =
-            emit::Input { module, names: job.names, sources: job.sources, options, version: job.program.unit.version };
+        let version = job.program().map_or(Version::LATEST, |program| program.unit.version);
+        let input = emit::Input { module, names: job.names, sources: job.sources, options, version };
         let (words, capabilities) = emit::emit(input, &mut self.emit);
         if words[3] > limits::IDS || module.globals.len() > limits::GLOBALS {
             let message = format!(
@@ -269,7 +302,11 @@ impl Passes {
     }
 }
 
-impl Job<'_> {
+impl<'job> Job<'job> {
+    fn program(&self) -> Option<Program<'job>> {
+        if let Origin::Glsl(program) = self.origin { Some(program) } else { None }
+    }
+
     fn context<'a>(&'a mut self, module: &'a mut Module, tree: &'a mut Tree) -> Context<'a> {
         Context { names: self.names, sources: self.sources, reports: self.reports, options: self.options, module, tree }
     }

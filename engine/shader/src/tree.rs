@@ -362,7 +362,7 @@ pub(crate) struct Parameter {
     pub precision: Option<Precision>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Direction {
     In,
     Out,

@@ -35,12 +35,14 @@ pub struct Arguments {
     /// In the order given, each for one stage or for all.
     binding_bases: Vec<(Option<Stage>, ResourceClass, u32)>,
     next_stage: Option<Stage>,
+    next_entry_point: Option<String>,
     next_is_glsl: bool,
 }
 
 pub struct Input {
     pub path: PathBuf,
     pub stage: Option<Stage>,
+    pub entry_point: Option<String>,
 }
 
 /// Of several flags, the one that stops earliest wins: the greatest here.
@@ -97,7 +99,7 @@ impl Arguments {
             Some("hlsl") if !self.next_is_glsl => "HLSL",
             Some("spvasm") if !self.next_is_glsl => "SPIR-V assembly",
             _ => {
-                self.inputs.push(Input { path, stage: self.next_stage });
+                self.inputs.push(Input { path, stage: self.next_stage, entry_point: self.next_entry_point.clone() });
                 return Ok(());
             }
         };
@@ -121,7 +123,6 @@ impl Arguments {
             "-Os" => self.set(|options| options.optimization(Optimization::Size)),
             "-O0" => self.set(|options| options.optimization(Optimization::None)),
             "-fpreserve-bindings" => self.set(|options| options.preserve_bindings(true)),
-            "-fentry-point=main" => {}
             "-w" => self.silent = true,
             "-Wall" => self.set(|options| options.warnings(Warnings::All)),
             "-Werror" => self.set(|options| options.warnings_are_errors(true)),
@@ -173,6 +174,7 @@ impl Arguments {
     fn text_flag(&mut self, argument: &OsStr, rest: &mut Rest) -> Result<(), Usage> {
         let long = [
             "-fshader-stage",
+            "-fentry-point",
             "-std",
             "-mfmt",
             "--target-env",
@@ -194,7 +196,6 @@ impl Arguments {
         let flag = argument.split('=').next().unwrap_or_default();
         let reason = match flag {
             "-fresource-set-binding" => "it is for HLSL",
-            "-fentry-point" => "GLSL's entry point is always `main`",
             "-flimit" | "-flimit-file" | "--show-limits" => "resource limits are left to the driver",
 
             _ if flag.starts_with("-fhlsl") => "it is for HLSL",
@@ -220,6 +221,7 @@ impl Arguments {
                 let products = [("spirv", Product::Spirv), ("registers", Product::Registers)];
                 self.product = self.product.max(choose(flag, value, &products)?);
             }
+            "-fentry-point" => self.next_entry_point = Some(value.to_owned()),
             "-fshader-stage" => {
                 let wanted = "a stage such as vert, frag, comp, mesh or rgen";
                 self.next_stage = Some(Stage::from_name(value).ok_or_else(|| invalid(flag, value, wanted))?);

@@ -53,7 +53,7 @@ impl Program {
         includer: &mut dyn Includer,
     ) -> Option<Program> {
         let has_version = || text.split(|&byte| byte == b'\n').any(|line| line.trim_ascii().starts_with(b"#version"));
-        match compiler.outline(source, options, includer) {
+        match (!source.is_spirv()).then(|| compiler.outline(source, options, includer))? {
             Ok(outline) if let Some(kind) = outline.kind => Some(Program::Guest(kind, outline)),
             _ if has_version() => None,
             Ok(outline) => (!outline.mentions("main")).then_some(Program::Generic),

@@ -194,17 +194,21 @@ fn compile_text(
     if actual == expected { Ok(shader) } else { compiler.compile(source, &actual, includer) }
 }
 
-fn read(input: &Input, includer: &mut FileIncluder) -> io::Result<Vec<u8>> {
-    if !is_standard_stream(&input.path) {
-        return includer.read(&input.path);
-    }
+pub fn read(input: &Input, includer: &mut FileIncluder) -> io::Result<Vec<u8>> {
     let mut text = Vec::new();
-    io::stdin().take(MOST_STANDARD_INPUT).read_to_end(&mut text)?;
+    match is_standard_stream(&input.path) {
+        true => _ = io::stdin().take(MOST_STANDARD_INPUT).read_to_end(&mut text)?,
+        false => text = includer.read(&input.path)?,
+    }
+    if input.entry_point.as_ref().is_some_and(|name| name != "main") && !source(input, &text).is_spirv() {
+        return Err(io::Error::other("`-fentry-point` is for SPIR-V: GLSL's entry point is always `main`"));
+    }
     Ok(text)
 }
 
-fn source<'a>(input: &'a Input, text: &'a [u8]) -> Source<'a> {
+pub fn source<'a>(input: &'a Input, text: &'a [u8]) -> Source<'a> {
     let source = Source::new(if is_standard_stream(&input.path) { Path::new("<stdin>") } else { &input.path }, text);
+    let source = input.entry_point.as_deref().map_or(source, |name| source.entry_point(name));
     input.stage.map_or(source, |stage| source.stage(stage))
 }
 

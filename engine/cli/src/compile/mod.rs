@@ -16,9 +16,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
-use vulkiln_shader::{Compiler, TargetEnv};
+use vulkiln_shader::{Compiler, Diagnostics, FileIncluder, TargetEnv};
 
-use arguments::{Arguments, Product, Usage};
+use arguments::{Arguments, Input, Product, Usage};
 use job::{Built, Job};
 use messages::Failure;
 
@@ -38,7 +38,7 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
 }
 
 /// Parses the command line of one of the compiler's commands, and runs it unless help or the version is wanted.
-pub fn run(
+fn run(
     name: &str,
     help: &str,
     arguments: Vec<OsString>,
@@ -51,6 +51,28 @@ pub fn run(
         _ => command(&arguments),
     });
     result.unwrap_or_else(|usage| messages::report_usage(name, usage))
+}
+
+/// Runs a command that makes one text of one input. It goes to standard output, unless `-o` names a file.
+pub fn run_for_text(
+    name: &str,
+    help: &str,
+    arguments: Vec<OsString>,
+    make: impl FnOnce(&Arguments, &Input, &mut FileIncluder) -> Result<(String, Diagnostics), Failure>,
+) -> ExitCode {
+    run(name, help, arguments, TargetEnv::default(), |arguments| {
+        let [input] = arguments.inputs.as_slice() else { return Err(Usage(format!("`{name}` takes one input file"))) };
+        if arguments.product != Product::Spirv || arguments.word_format.is_some() || arguments.write_dependencies {
+            return Err(Usage(format!("`-S`, `-E`, `-M`, `-MD` and `-mfmt` are for `compile`, not for `{name}`")));
+        }
+        let (mut includer, path) = (arguments.includer.clone(), arguments.output.as_deref().unwrap_or(Path::new("-")));
+        let written = make(arguments, input, &mut includer).and_then(|(text, warnings)| {
+            messages::report(arguments, &warnings);
+            job::refuse_to_overwrite(path, includer.files_read())?;
+            Ok(output::write(path, text.as_bytes())?)
+        });
+        Ok(written.map_or_else(|failure| messages::report_failure(arguments, &failure), |()| ExitCode::SUCCESS))
+    })
 }
 
 fn print(arguments: &Arguments, text: &str) -> ExitCode {

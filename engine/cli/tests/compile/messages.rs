@@ -12,7 +12,6 @@ fn bad_usage_names_the_flag_and_gives_status_2() {
         ("--frobnicate", "unknown flag `--frobnicate`"),
         ("-fhlsl-offsets", "`-fhlsl-offsets` is not supported"),
         ("-fresource-set-binding t0 0 0", "`-fresource-set-binding` is not supported"),
-        ("-fentry-point=start", "`-fentry-point` is not supported"),
         ("-flimit=MaxLights", "`-flimit` is not supported"),
         ("-x hlsl", "`-x hlsl` is not supported"),
         ("b.hlsl", "`b.hlsl` is HLSL"),

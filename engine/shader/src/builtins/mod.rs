@@ -2,10 +2,16 @@
 
 mod functions;
 mod mathematics;
+mod operators;
+mod reverse;
 mod subgroup;
 mod variables;
 
-pub(crate) use variables::{Block, Shape, Variable, View, constant_named, members_of, variable_names, variables_named};
+pub(crate) use operators::{Spelling, are_alike, in_class, operator_signature, operator_spelling};
+pub(crate) use reverse::{Resolved, forms_of, instructions, resolve};
+pub(crate) use variables::{
+    Block, Shape, Variable, View, constant_named, members_of, variable_names, variables_for, variables_named,
+};
 
 use spirv::{GroupOperation, Op as Core};
 
@@ -272,6 +278,10 @@ pub(crate) fn functions_named(name: &str) -> &'static [Form] {
     candidates.find(|forms| forms[0].name == name).unwrap_or(&[])
 }
 
+pub(crate) fn forms() -> impl Iterator<Item = &'static Form> {
+    TABLES.into_iter().flatten()
+}
+
 pub(crate) fn function_names() -> impl Iterator<Item = &'static str> {
-    TABLES.into_iter().flatten().map(|form| form.name)
+    forms().map(|form| form.name)
 }

@@ -213,6 +213,11 @@ pub(crate) fn variables_named(name: &str) -> impl Iterator<Item = &'static Varia
     VARIABLES.iter().filter(move |variable| variable.name == name)
 }
 
+/// Those that show all of it as it is.
+pub(crate) fn variables_for(builtin: BuiltIn) -> impl Iterator<Item = &'static Variable> {
+    VARIABLES.iter().filter(move |variable| variable.builtin == builtin && variable.view == View::Whole)
+}
+
 pub(crate) fn members_of(block: Block) -> impl Iterator<Item = &'static Variable> {
     VARIABLES.iter().filter(move |variable| variable.block == Some(block))
 }

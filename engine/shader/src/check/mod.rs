@@ -36,7 +36,7 @@ pub(crate) use operator::{BinaryOperator, UnaryOperator};
 pub(crate) use parameters::Spelling;
 #[cfg(feature = "store")]
 pub(crate) use qualifier::FORMATS;
-pub(crate) use qualifier::{Qualifiers, Storage, format_name};
+pub(crate) use qualifier::{Qualifiers, Storage, format_name, mode_qualifier};
 pub(crate) use statement::{Attribute, Construct};
 pub(crate) use types::Field;
 

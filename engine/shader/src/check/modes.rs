@@ -77,7 +77,7 @@ const INTERLOCKS: &[ExecutionMode] = &[
     ExecutionMode::SampleInterlockUnorderedEXT,
 ];
 
-fn primitive_mode(stage: Stage, storage: Storage, primitive: Primitive) -> Option<ExecutionMode> {
+pub(super) fn primitive_mode(stage: Stage, storage: Storage, primitive: Primitive) -> Option<ExecutionMode> {
     use {ExecutionMode as Mode, Primitive::*};
     Some(match (stage, storage, primitive) {
         (Stage::Geometry, Storage::In, Points) => Mode::InputPoints,

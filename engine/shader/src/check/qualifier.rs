@@ -3,6 +3,7 @@
 use spirv::{ExecutionMode, ImageFormat};
 
 use super::Checker;
+use super::modes::primitive_mode;
 use super::modes::{Count, Mode, Primitive};
 use super::suggest::nearest;
 use crate::Stage;
@@ -150,6 +151,37 @@ const LAYOUTS: &[(&str, Layout, &[Extension])] = {
         ("primitive_culling", Layout::Mode(Mode::PrimitiveCulling), &[ExtRayFlagsPrimitiveCulling]),
     ]
 };
+
+/// How GLSL says an execution mode.
+pub(crate) struct ModeQualifier {
+    pub name: &'static str,
+    pub is_output: bool,
+    /// SPIR-V lets either tessellation stage say what GLSL wants in one of them.
+    pub is_own: bool,
+    pub needs: Extensions,
+}
+
+pub(crate) fn mode_qualifier(stage: Stage, mode: ExecutionMode) -> Option<ModeQualifier> {
+    let is_tessellation = matches!(stage, Stage::TessellationControl | Stage::TessellationEvaluation);
+    let is_own = !is_tessellation || (stage == Stage::TessellationControl) == (mode == ExecutionMode::OutputVertices);
+    let stage = if is_tessellation { Stage::TessellationEvaluation } else { stage };
+    let is_output = |layout| match (layout, mode) {
+        (Layout::Mode(Mode::Execution(own)), _) => (own == mode).then_some(false),
+        (Layout::Mode(Mode::Primitive(primitive)), _) => {
+            [(Storage::In, false), (Storage::Out, true)].into_iter().find_map(|(storage, is_output)| {
+                (primitive_mode(stage, storage, primitive) == Some(mode)).then_some(is_output)
+            })
+        }
+        (Layout::Count(Count::Vertices), ExecutionMode::OutputVertices) => is_tessellation.then_some(true),
+        (Layout::Count(Count::MaxVertices), ExecutionMode::OutputVertices) => (!is_tessellation).then_some(true),
+        (Layout::Count(Count::MaxPrimitives), ExecutionMode::OutputPrimitivesEXT) => Some(true),
+        (Layout::Count(Count::Invocations), ExecutionMode::Invocations) => Some(false),
+        _ => None,
+    };
+    LAYOUTS.iter().find_map(|&(name, layout, needs)| {
+        Some(ModeQualifier { name, is_output: is_output(layout)?, is_own, needs: Extensions::of(needs) })
+    })
+}
 
 /// In the order of SPIR-V's image formats, from 1.
 pub(crate) const FORMATS: [&str; 41] = [

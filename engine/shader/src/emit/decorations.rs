@@ -7,7 +7,7 @@ use crate::Stage;
 use crate::ir::{Decorations, Flags, Global, Number, Role, StructId, Type};
 use crate::names::Symbol;
 
-const INTERFACE_FLAGS: [(Flags, Decoration); 8] = [
+pub(crate) const INTERFACE_FLAGS: [(Flags, Decoration); 8] = [
     (Flags::FLAT, Decoration::Flat),
     (Flags::NOPERSPECTIVE, Decoration::NoPerspective),
     (Flags::CENTROID, Decoration::Centroid),
@@ -18,7 +18,7 @@ const INTERFACE_FLAGS: [(Flags, Decoration); 8] = [
     (Flags::PER_VERTEX, Decoration::PerVertexKHR),
 ];
 
-const MEMORY_FLAGS: [(Flags, Decoration); 5] = [
+pub(crate) const MEMORY_FLAGS: [(Flags, Decoration); 5] = [
     (Flags::READONLY, Decoration::NonWritable),
     (Flags::WRITEONLY, Decoration::NonReadable),
     (Flags::RESTRICT, Decoration::Restrict),
@@ -26,7 +26,7 @@ const MEMORY_FLAGS: [(Flags, Decoration); 5] = [
     (Flags::COHERENT, Decoration::Coherent),
 ];
 
-const NUMBERS: [(Number, Decoration); 10] = [
+pub(crate) const NUMBERS: [(Number, Decoration); 10] = [
     (Number::Location, Decoration::Location),
     (Number::Component, Decoration::Component),
     (Number::Index, Decoration::Index),

@@ -18,6 +18,7 @@ use crate::ir::{Constant, Flags, FunctionId, Global, GlobalId, InstructionId, Lo
 use crate::names::Names;
 use crate::source::SourceMap;
 use crate::{DebugInfo, Optimization, Options, SpirvVersion, Stage, Version};
+pub(crate) use decorations::{INTERFACE_FLAGS, MEMORY_FLAGS, NUMBERS};
 use words::Words;
 
 /// A result id. 0 stands for one that has not been given out.
@@ -219,7 +220,7 @@ impl Emitter<'_> {
     }
 }
 
-fn execution_model(stage: Stage) -> ExecutionModel {
+pub(crate) fn execution_model(stage: Stage) -> ExecutionModel {
     match stage {
         Stage::Vertex => ExecutionModel::Vertex,
         Stage::TessellationControl => ExecutionModel::TessellationControl,

@@ -6,6 +6,7 @@ use super::{Type, Value};
 use crate::arena::{Arena, List, id};
 use crate::names::Symbol;
 use crate::source::Span;
+use crate::tree::Direction;
 
 id!(InstructionId);
 id!(LocalId);
@@ -17,6 +18,8 @@ pub(crate) struct Function {
     pub span: Span,
     pub result: Type,
     pub outputs: Vec<Type>,
+    /// Its parameters and outputs as a source would list them.
+    pub declared: Vec<Declared>,
     /// Starts with one [`Op::Parameter`] per argument.
     pub instructions: Arena<InstructionId, Instruction>,
     pub operands: Vec<Value>,
@@ -24,6 +27,12 @@ pub(crate) struct Function {
     pub locals: Arena<LocalId, Local>,
     /// The variables that the source stored values in.
     pub names: Vec<(InstructionId, Symbol)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Declared {
+    pub name: Symbol,
+    pub direction: Direction,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -104,6 +113,15 @@ bitflags::bitflags! {
 }
 
 impl Op {
+    /// As the specifications spell it.
+    pub fn name(self) -> String {
+        match self {
+            Op::Core(op) => format!("Op{op:?}"),
+            Op::Std(op) => format!("GLSL.std.450's {op:?}"),
+            op => format!("{op:?}"),
+        }
+    }
+
     /// Whether it ends a region.
     pub fn is_terminator(self) -> bool {
         use spirv::Op::*;
@@ -140,6 +158,7 @@ impl Default for Function {
             span: Span::NONE,
             result: Type::VOID,
             outputs: Vec::new(),
+            declared: Vec::new(),
             instructions: Arena::default(),
             operands: Vec::new(),
             locals: Arena::default(),
@@ -152,10 +171,18 @@ impl Function {
     pub(super) fn clear(&mut self) {
         (self.name, self.span, self.result) = (Symbol::EMPTY, Span::NONE, Type::VOID);
         self.outputs.clear();
+        self.declared.clear();
         self.instructions.clear();
         self.operands.clear();
         self.locals.clear();
         self.names.clear();
+    }
+
+    /// Takes another's name, place and signature.
+    pub fn copy_head(&mut self, other: &Function) {
+        (self.name, self.span, self.result) = (other.name, other.span, other.result);
+        self.outputs.clone_from(&other.outputs);
+        self.declared.clone_from(&other.declared);
     }
 
     #[inline]

@@ -10,6 +10,7 @@ mod decorations;
 mod function;
 mod join;
 pub(crate) mod layout;
+mod lookup;
 mod notes;
 mod scalar;
 #[cfg(test)]
@@ -21,8 +22,9 @@ mod verify;
 
 pub(crate) use constants::{Constant, ConstantKind, Constants};
 pub(crate) use decorations::{Decorations, Flags, Number};
-pub(crate) use function::{Function, Instruction, InstructionId, Local, LocalId, Marks, Op, split_counted};
+pub(crate) use function::{Declared, Function, Instruction, InstructionId, Local, LocalId, Marks, Op, split_counted};
 pub(crate) use join::{Edge, Edges};
+pub(crate) use lookup::{Access, Lookup, lookup};
 pub(crate) use notes::{Name, Note, NoteId};
 pub(crate) use scalar::{Class, Scalars};
 pub(crate) use text::text;

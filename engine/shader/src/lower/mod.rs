@@ -17,7 +17,7 @@ use spirv::{BuiltIn, Op as Core, StorageClass};
 use crate::arena::{Arena, Id};
 use crate::check::Context;
 use crate::ir::{
-    Constant, Function, FunctionId, Global, GlobalId, InstructionId, Local, Marks, Module, Op, Type, Value,
+    Constant, Declared, Function, FunctionId, Global, GlobalId, InstructionId, Local, Marks, Module, Op, Type, Value,
 };
 use crate::names::{Names, Symbol};
 use crate::options::Output;
@@ -188,6 +188,10 @@ impl Lowerer<'_> {
         for parameter in parameters {
             let is_opaque = self.module.types.contents(parameter.ty).opaque;
             let ty = if is_opaque { opaque.next().unwrap_or(Type::ERROR) } else { parameter.ty };
+            self.function.declared.push(Declared {
+                name: parameter.name,
+                direction: if is_opaque { Direction::In } else { parameter.direction },
+            });
             arguments.push((parameter.direction != Direction::Out).then(|| {
                 let instruction = self.function.push(Op::Parameter, ty, &[], parameter.span);
                 self.function.names.push((instruction, parameter.name));

@@ -71,18 +71,35 @@ pub(crate) fn optimize(module: &mut Module, options: &Options, memory: &mut Memo
         selects_by_scalar: options.spirv() >= SpirvVersion::V1_4,
         keeps_all: options.keep_dead_functions,
     };
-    for function in module.functions.values() {
-        let mut tally = empty_tally(&mut memory.spare_tallies);
-        tally.add_all(module, function);
-        memory.usage.tallies.push(tally);
-    }
+    memory.tally(module);
     for _ in 0..MOST_ROUNDS {
         if !round(module, memory, budget) {
             break;
         }
     }
-    memory.usage.mark_interface(module);
-    memory.spare_tallies.extend(memory.usage.tallies.drain());
+    memory.mark_interface(module);
+}
+
+/// Only settles which globals and members are used, and which globals are never written.
+pub(crate) fn survey(module: &mut Module, memory: &mut Memory) {
+    memory.tally(module);
+    memory.usage.sum(module, 1, 0);
+    memory.mark_interface(module);
+}
+
+impl Memory {
+    fn tally(&mut self, module: &Module) {
+        for function in module.functions.values() {
+            let mut tally = empty_tally(&mut self.spare_tallies);
+            tally.add_all(module, function);
+            self.usage.tallies.push(tally);
+        }
+    }
+
+    fn mark_interface(&mut self, module: &mut Module) {
+        self.usage.mark_interface(module);
+        self.spare_tallies.extend(self.usage.tallies.drain());
+    }
 }
 
 /// Returns whether another round is likely to find more.

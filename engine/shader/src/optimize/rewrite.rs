@@ -159,9 +159,7 @@ impl<'a> Rewriter<'a> {
 
     pub fn function(&mut self, id: FunctionId) {
         let source = &self.sources[id];
-        let function = &mut self.out.function;
-        (function.name, function.span, function.result) = (source.name, source.span, source.result);
-        function.outputs.extend_from_slice(&source.outputs);
+        self.out.function.copy_head(source);
         if id.index() == 0 {
             self.promote_globals();
         }

@@ -256,8 +256,7 @@ impl Sweep {
         mut hoisted: &[(u32, u32)],
         mut count: impl FnMut(&Function, InstructionId),
     ) -> Function {
-        (copy.name, copy.span, copy.result) = (function.name, function.span, function.result);
-        copy.outputs.extend_from_slice(&function.outputs);
+        copy.copy_head(function);
         for index in 0..function.instructions.len() as u32 {
             while let [(before, moved), rest @ ..] = hoisted
                 && *before == index

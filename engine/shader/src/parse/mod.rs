@@ -27,6 +27,8 @@ pub(crate) struct Memory {
 }
 
 /// Parses and checks a unit.
+pub(crate) use words::is_reserved;
+
 pub(crate) fn parse(unit: &Unit, checker: &mut Checker<'_>, memory: &mut Memory) {
     memory.words.clear();
     memory.words.resize(checker.names.len(), Word::Unclassified);

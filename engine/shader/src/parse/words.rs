@@ -2,6 +2,7 @@
 
 use spirv::ImageFormat;
 
+use crate::Version;
 use crate::check::{Checker, Storage};
 use crate::extension::{Extension, Extensions};
 use crate::ir::{Flags, ImageClass, ImageType, Type, TypeKind};
@@ -49,7 +50,7 @@ pub(super) fn classify(symbol: Symbol, checker: &mut Checker<'_>) -> Word {
     if checker.is_toy && is_free_in_toys(text) {
         return Word::Name;
     }
-    if let Some(word) = keyword(text, checker) {
+    if let Some(word) = keyword(text, checker.version, checker.extensions) {
         return word;
     }
     let (word, needs) = match extension_word(text) {
@@ -73,9 +74,17 @@ fn is_free_in_toys(text: &str) -> bool {
         || image_type(text).is_some_and(|(image, _)| image.class != ImageClass::Combined)
 }
 
-fn keyword(text: &str, checker: &Checker<'_>) -> Option<Word> {
+/// Whether any version or extension keeps the word from being a name. Other compilers know a few more.
+pub(crate) fn is_reserved(text: &str) -> bool {
+    keyword(text, Version::LATEST, Extensions::NONE).is_some()
+        || extension_word(text).is_some()
+        || image_type(text).is_some()
+        || matches!(text, "VULKAN" | "defined" | "packed" | "nontemporal" | "samplerExternalOES" | "pervertexNV")
+}
+
+fn keyword(text: &str, version: Version, extensions: Extensions) -> Option<Word> {
     let since = |number: u16, extension: Extension| {
-        checker.version.is_es() || checker.version.number >= number || checker.extensions.contains(extension)
+        version.is_es() || version.number >= number || extensions.contains(extension)
     };
     Some(match text {
         "void" => Word::Type(Type::VOID),
@@ -121,7 +130,7 @@ fn keyword(text: &str, checker: &Checker<'_>) -> Option<Word> {
         "lowp" => Word::Precision(Precision::Low),
         "mediump" => Word::Precision(Precision::Medium),
         "highp" => Word::Precision(Precision::High),
-        "resource" if checker.version.number < 420 && !checker.version.is_es() => return None,
+        "resource" if version.number < 420 && !version.is_es() => return None,
         "common" | "partition" | "active" | "asm" | "class" | "union" | "enum" | "typedef" | "template" | "this"
         | "resource" | "goto" | "inline" | "noinline" | "public" | "static" | "extern" | "external" | "interface"
         | "long" | "short" | "half" | "fixed" | "unsigned" | "superp" | "input" | "output" | "hvec2" | "hvec3"

@@ -7,6 +7,7 @@ mod interfaces;
 mod limits;
 mod modules;
 mod mutation;
+mod round_trips;
 mod settings;
 
 use std::io::Write;
@@ -17,6 +18,10 @@ use vulkiln_shader::{Compiler, Diagnostics, NoIncludes, Options, Shader, Source,
 
 fn compile(name: &str, text: &str, options: &Options) -> Result<Shader, Diagnostics> {
     Compiler::new().compile(Source::new(name, text), options, &mut NoIncludes)
+}
+
+fn bytes(shader: &Shader) -> Vec<u8> {
+    shader.spirv().iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
 /// Runs one of SPIRV-Tools on a shader, and returns its output or its complaint. `None` if it is not installed.
@@ -34,8 +39,7 @@ fn spirv_tool(name: &str, arguments: &[&str], shader: &Shader) -> Option<Result<
     let mut command = Command::new(program);
     command.args(arguments).arg("-").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
-    let bytes: Vec<_> = shader.spirv().iter().flat_map(|word| word.to_le_bytes()).collect();
-    child.stdin.take().unwrap().write_all(&bytes).unwrap();
+    child.stdin.take().unwrap().write_all(&bytes(shader)).unwrap();
     let done = child.wait_with_output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     Some(if done.status.success() { Ok(text(&done.stdout)) } else { Err(text(&done.stderr)) })

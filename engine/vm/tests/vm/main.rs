@@ -2,6 +2,7 @@
 
 mod faults;
 mod functions;
+mod graphs;
 mod listing;
 mod stages;
 mod textures;

@@ -1,0 +1,86 @@
+//! Merges the two variables of a copy, unless one is written while the other is live: Chaitin's rule.
+
+use super::liveness::{self, Life};
+use crate::arena::Arena;
+use crate::glsl::tree::{Kind, Routine, Statement, Variable, VariableId, walk, walk_blocks};
+use crate::names::Symbol;
+
+struct Classes {
+    lives: Arena<VariableId, Life>,
+    parents: Arena<VariableId, VariableId>,
+}
+
+pub(super) fn coalesce(routine: &mut Routine) {
+    let mut copies = Vec::new();
+    walk(&routine.body, &mut |it| {
+        copies.extend(it.definition().and_then(|(target, value)| Some([target, value.variable()?])))
+    });
+    if copies.is_empty() {
+        return;
+    }
+    let mut classes = Classes { lives: liveness::analyse(routine), parents: Arena::default() };
+    routine.variables.ids().for_each(|id| _ = classes.parents.push(id));
+    for copy in copies {
+        let [one, other] = copy.map(|variable| classes.find(variable));
+        let Some(merged) = merged(routine.variables[one], routine.variables[other]).filter(|_| one != other) else {
+            continue;
+        };
+        if !classes.disturbs(one, other) && !classes.disturbs(other, one) {
+            routine.variables[classes.unite(one, other)] = merged;
+        }
+    }
+    routine.parameters.iter_mut().for_each(|parameter| *parameter = classes.find(*parameter));
+    walk_blocks(&mut routine.body, &mut |block| {
+        for expression in block.iter_mut().flat_map(Statement::expressions_mut) {
+            expression.visit_mut(&mut |it| {
+                it.variable().into_iter().for_each(|old| it.kind = Kind::Variable(classes.find(old)))
+            });
+        }
+        block.retain(|statement| statement.definition().is_none_or(|(target, value)| value.variable() != Some(target)));
+    });
+}
+
+/// What stands for both, unless that would lose a name or a parameter.
+fn merged(one: Variable, other: Variable) -> Option<Variable> {
+    let name = if one.name == Symbol::EMPTY { other.name } else { one.name };
+    let fits = one.ty == other.ty
+        && [name, Symbol::EMPTY].contains(&other.name)
+        && one.direction.and(other.direction).is_none();
+    fits.then_some(Variable {
+        name,
+        ty: one.ty,
+        flags: one.flags | other.flags,
+        direction: one.direction.or(other.direction),
+    })
+}
+
+impl Classes {
+    fn find(&self, mut variable: VariableId) -> VariableId {
+        while self.parents[variable] != variable {
+            variable = self.parents[variable];
+        }
+        variable
+    }
+
+    /// Whether the writer gets a value of its own while the holder is live.
+    fn disturbs(&self, writer: VariableId, holder: VariableId) -> bool {
+        let (writes, Some(after)) = (&self.lives[writer].writes, &self.lives[holder].after) else { return true };
+        let is_new = |copied: &Option<VariableId>| copied.is_none_or(|it| ![writer, holder].contains(&self.find(it)));
+        match writes.len() < after.len() {
+            true => writes.iter().any(|(point, copied)| after.contains(point) && is_new(copied)),
+            false => after.iter().any(|point| writes.get(point).is_some_and(is_new)),
+        }
+    }
+
+    /// Returns the one that stays, which is the larger, so that chains of parents stay short.
+    fn unite(&mut self, one: VariableId, other: VariableId) -> VariableId {
+        let size =
+            |it: VariableId| self.lives[it].writes.len() + self.lives[it].after.as_ref().map_or(0, |after| after.len());
+        let (kept, lost) = if size(one) >= size(other) { (one, other) } else { (other, one) };
+        let (life, own) = (std::mem::take(&mut self.lives[lost]), &mut self.lives[kept]);
+        own.writes.extend(life.writes);
+        own.after.iter_mut().zip(life.after).for_each(|(own, more)| own.extend(more));
+        self.parents[lost] = kept;
+        kept
+    }
+}
