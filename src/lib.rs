@@ -41,9 +41,9 @@ pub mod prelude {
     #[cfg(feature = "audio")]
     pub use vulkiln_audio::{Group, Music, Play, Sound};
     pub use vulkiln_device::{
-        Blend, Buffer, BufferUsage, ColorTarget, Compare, ComputeState, Cull, DepthTarget, Format, GraphicsState,
-        IndexFormat, RenderTargets, SamplerDescription, Texture, TextureDescription, TextureUsage, VertexLayout,
-        shader_struct,
+        Blend, Buffer, BufferUsage, ColorTarget, Compare, ComputeState, Cull, DepthTarget, Feedback, Format,
+        GraphicsState, IndexFormat, RenderTargets, SamplerDescription, Texture, TextureDescription, TextureUsage,
+        Topology, VertexLayout, shader_struct,
     };
     pub use vulkiln_live::{LivePipeline, Program, UserProgram};
     #[cfg(feature = "physics")]

@@ -66,6 +66,8 @@ bitflags::bitflags! {
         const STORAGE = 1 << 3;
         /// The arguments of indirect draws and dispatches.
         const INDIRECT = 1 << 4;
+        /// Transform feedback. [`Device::create_feedback`] makes such buffers.
+        const FEEDBACK = 1 << 5;
     }
 }
 
@@ -141,7 +143,10 @@ impl Device {
 
     pub(crate) fn allocate_buffer(&mut self, description: &BufferDescription<'_>) -> Result<Buffer> {
         let &BufferDescription { name, usage, size, shape } = description;
-        let most = self.capabilities().limits.buffer_size & !3;
+        let (capabilities, captures) = (self.capabilities(), usage.contains(BufferUsage::FEEDBACK));
+        capabilities.check_feedback(captures)?;
+        let limits = &capabilities.limits;
+        let most = limits.buffer_size.min(if captures { limits.feedback_size } else { u64::MAX }) & !3;
         ensure!(size > 0, Misuse, "buffer `{name}` is empty");
         ensure!(size <= most, Unsupported, "buffer `{name}` has {size} bytes, but this GPU allows {most}");
         // Fills work in whole words.

@@ -5,7 +5,8 @@ use std::fmt;
 use vulkiln_shader::Options;
 use vulkiln_shader::settings::{Capability, DestinationRead};
 
-use crate::Format;
+use crate::error::ensure;
+use crate::{Format, Result};
 
 /// What a device can do.
 #[derive(Clone, Debug)]
@@ -70,6 +71,12 @@ impl Capabilities {
         Capability::ALL
             .iter()
             .fold(options, |options, &capability| options.capability(capability, self.value(capability)))
+    }
+
+    pub(crate) fn check_feedback(&self, is_wanted: bool) -> Result<()> {
+        let (gpu, has) = (&self.gpu.name, self.features.contains(Features::FEEDBACK));
+        ensure!(has || !is_wanted, Unsupported, "{gpu} has no transform feedback (VK_EXT_transform_feedback)");
+        Ok(())
     }
 
     /// The highest sample count, up to `wanted`, at which all of `formats` can be rendered to.
@@ -167,6 +174,10 @@ bitflags::bitflags! {
         const PIPELINE_LIBRARIES = 1 << 13;
         /// Reading a colour target in the pass that draws to it. Without it `inout` outputs read a copy.
         const LOCAL_READ = 1 << 14;
+        /// Transform feedback: capturing vertices into buffers.
+        const FEEDBACK = 1 << 15;
+        /// Drawing as many vertices as were captured, with no read-back.
+        const FEEDBACK_DRAW = 1 << 16;
     }
 }
 
@@ -273,6 +284,14 @@ pub struct Limits {
     pub workgroups: [u32; 3],
     /// Draws in one indirect command.
     pub indirect_draws: u32,
+    /// Buffers that one capture fills.
+    pub feedback_buffers: u32,
+    /// Bytes in a captured vertex, in one buffer.
+    pub feedback_stride: u32,
+    /// Bytes of a captured vertex that outputs may reach in one buffer, and in all buffers together.
+    pub feedback_data: [u32; 2],
+    /// Bytes in a buffer that is captured into.
+    pub feedback_size: u64,
 }
 
 impl Default for Limits {
@@ -313,6 +332,10 @@ impl Default for Limits {
             subgroup_size: 1,
             workgroups: [65535; 3],
             indirect_draws: 1,
+            feedback_buffers: 1,
+            feedback_stride: 512,
+            feedback_data: [512; 2],
+            feedback_size: 1 << 27,
         }
     }
 }

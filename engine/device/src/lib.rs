@@ -53,6 +53,7 @@ mod data;
 mod device;
 pub mod driver;
 mod error;
+mod feedback;
 mod format;
 mod frame;
 mod handle;
@@ -74,6 +75,7 @@ pub use capabilities::{Capabilities, Features, FormatSupport, GpuInfo, GpuKind, 
 pub use data::{Field, ShaderData, Shape};
 pub use device::{Device, FRAMES_IN_FLIGHT, ObjectCounts};
 pub use error::{Error, Result};
+pub use feedback::Feedback;
 pub use format::Format;
 pub use pass::{
     ColorTarget, ComputePass, DepthTarget, DrawIndexedIndirect, DrawIndirect, IndexFormat, Load, RenderPass,

@@ -59,7 +59,7 @@ impl Job {
         let keys = recipe.program.stages.iter().map(|(stage, source)| StageKey {
             stage: *stage,
             source: source.clone(),
-            options: workshop.options_for(*stage, source, &recipe.program.options),
+            options: workshop.options_for(*stage, source, &recipe.program.options_of(*stage)),
             revision: self.revision.clone().filter(|_| source.guest.is_some()),
         });
         self.stages = builds.claim_stages(self, keys.collect()).unwrap_or_default();

@@ -56,6 +56,12 @@ impl Program {
         self
     }
 
+    /// A feedback layout is for the last stage before rasterisation alone.
+    pub(crate) fn options_of(&self, stage: Stage) -> Options {
+        let last = self.stages.iter().map(|(stage, _)| *stage).rfind(|&stage| stage != Stage::Fragment);
+        if last == Some(stage) { self.options.clone() } else { self.options.clone().feedback([]) }
+    }
+
     /// The file that best stands for the program in messages and debuggers.
     pub(crate) fn name(&self) -> PathBuf {
         self.stages.last().map(|(_, source)| source.innermost().name()).unwrap_or_default()

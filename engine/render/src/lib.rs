@@ -48,7 +48,7 @@ use vulkiln_live::Library;
 pub use crate::canvas::CanvasPainter;
 pub use crate::color_table::{ColorTable, ColorTableError};
 #[cfg(feature = "cpu")]
-pub use crate::cpu::{GpuRun, PixelTrace, trace_fragments};
+pub use crate::cpu::{GpuRun, PixelTrace, trace_fragments, trace_spirv};
 pub use crate::renderer::{CaptureError, Renderer};
 pub use crate::settings::{AntiAliasing, DebugView, Settings, ToneMap, UnknownName};
 pub use crate::shot::Shot;

@@ -8,6 +8,7 @@ mod diagnostics;
 mod emit;
 mod evaluate;
 mod extension;
+mod feedback;
 mod glsl;
 mod import;
 mod include;

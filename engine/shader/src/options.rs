@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::probe::Probe;
-use crate::settings::{Capability, DESTINATIONS, DestinationRead};
+use crate::settings::{Capability, DESTINATIONS, DestinationRead, FeedbackBuffer};
 
 /// Bounds how far inlining can grow a shader.
 const MOST_INLINED: u32 = 100_000;
@@ -50,6 +50,7 @@ pub struct Options {
     pub(crate) live_numbers: bool,
     pub(crate) guard_loops: bool,
     pub(crate) messages: Option<bool>,
+    pub(crate) feedback: Vec<FeedbackBuffer>,
     pub(crate) output: Output,
     /// Whether the lowering notes each step of the source.
     pub(crate) traced: bool,
@@ -314,6 +315,13 @@ impl Options {
     /// checked but do nothing. Unless this is called, only guests know them, as with `false`.
     pub fn messages(mut self, enabled: bool) -> Self {
         self.messages = Some(enabled);
+        self
+    }
+
+    /// Lays outputs into up to four buffers for transform feedback, in place of any `xfb_*` qualifiers. It applies to
+    /// vertex, tessellation evaluation and geometry shaders, and is meant for the last of them in a pipeline.
+    pub fn feedback(mut self, buffers: impl IntoIterator<Item = FeedbackBuffer>) -> Self {
+        self.feedback = buffers.into_iter().collect();
         self
     }
 

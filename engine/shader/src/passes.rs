@@ -15,8 +15,8 @@ use crate::settings::Dependencies;
 use crate::source::{SourceMap, Span};
 use crate::tree::{Direction, Home, RoutineId, Tree};
 use crate::{
-    Diagnostics, Location, Optimization, Options, Shader, SpirvVersion, Stage, Version, check, emit, glsl, ir, lower,
-    optimize, parse, reflect, registers,
+    Diagnostics, Location, Optimization, Options, Shader, SpirvVersion, Stage, Version, check, emit, feedback, glsl,
+    ir, lower, optimize, parse, reflect, registers,
 };
 
 /// Every pass's memory, kept from one compile to the next.
@@ -220,9 +220,19 @@ impl Passes {
 
     /// Makes the IR of a whole stage, and optimises it.
     fn make_ir(&mut self, job: &mut Job<'_>, depth: Depth) -> Attempt<Dependencies> {
-        let Origin::Spirv(opened) = job.origin else {
-            return Ok(self.check_whole(job, depth)?.map(|roots| self.lower(job, &roots)));
+        let made = match job.origin {
+            Origin::Glsl(_) => self.check_whole(job, depth)?.map(|roots| self.lower(job, &roots)),
+            Origin::Spirv(opened) => self.import(job, opened, depth)?,
         };
+        if made.is_some()
+            && let Err(fault) = feedback::apply(&mut self.module, job.names, &job.options.feedback)
+        {
+            job.reports.error(Span::NONE, format!("the feedback layout does not fit: {fault}"));
+        }
+        Ok(made)
+    }
+
+    fn import(&mut self, job: &mut Job<'_>, opened: &Opened<'_>, depth: Depth) -> Attempt<Dependencies> {
         self.tree.clear();
         opened
             .import((&mut self.module, job.names, job.reports), job.options, depth.nesting)

@@ -1,6 +1,7 @@
 //! What the settings of a compile add to a shader, and which of them made a difference.
 
 use crate::Options;
+pub use crate::feedback::{FEEDBACK_BUFFERS, FeedbackBuffer};
 
 /// The name of the uniform block that holds the target's size in pixels, as two floats. A shader reads it by that name
 /// too.

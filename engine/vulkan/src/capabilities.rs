@@ -19,10 +19,15 @@ pub(crate) fn query(
     let (mut v11, mut v13) =
         (vk::PhysicalDeviceVulkan11Properties::default(), vk::PhysicalDeviceVulkan13Properties::default());
     let mut libraries = vk::PhysicalDeviceGraphicsPipelineLibraryPropertiesEXT::default();
+    let mut feedback = vk::PhysicalDeviceTransformFeedbackPropertiesEXT::default();
     let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v13);
     let has_libraries = selection.features.contains(&Features::PIPELINE_LIBRARIES);
     if has_libraries {
         chain = chain.push_next(&mut libraries);
+    }
+    let has_feedback = selection.features.contains(&Features::FEEDBACK);
+    if has_feedback {
+        chain = chain.push_next(&mut feedback);
     }
     // SAFETY: the instance listed this device, whose version and extensions have these structures.
     unsafe { instance.raw.get_physical_device_properties2(candidate.raw, &mut chain) };
@@ -36,6 +41,16 @@ pub(crate) fn query(
     capabilities.limits = limits(&native, capabilities.features);
     capabilities.limits.buffer_size = v13.max_buffer_size.min(v11.max_memory_allocation_size);
     capabilities.limits.subgroup_size = v11.subgroup_size;
+    if has_feedback {
+        capabilities.features.set(Features::FEEDBACK_DRAW, feedback.transform_feedback_draw == vk::TRUE);
+        let limits = &mut capabilities.limits;
+        limits.feedback_buffers = feedback.max_transform_feedback_buffers;
+        limits.feedback_stride = feedback.max_transform_feedback_buffer_data_stride;
+        limits.feedback_data =
+            [feedback.max_transform_feedback_buffer_data_size, feedback.max_transform_feedback_stream_data_size];
+        // The counter is one word.
+        limits.feedback_size = feedback.max_transform_feedback_buffer_size.min(u32::MAX.into());
+    }
     if has_libraries {
         let quick = libraries.graphics_pipeline_library_fast_linking == vk::TRUE;
         capabilities.linking = linking.unwrap_or(best_linking(candidate.gpu.info.kind, quick));

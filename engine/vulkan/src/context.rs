@@ -21,6 +21,8 @@ pub(crate) struct Context {
     pub capabilities: Capabilities,
     pub physical: vk::PhysicalDevice,
     pub debug: Option<ext::debug_utils::Device>,
+    /// Its functions must not be called without [`Features::FEEDBACK`].
+    pub feedback: ext::transform_feedback::Device,
     pub queues: Queues,
     pub timestamp_period: f32,
     pub timestamp_bits: u32,
@@ -71,6 +73,7 @@ impl Context {
             capabilities,
             physical,
             debug: instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &device)),
+            feedback: ext::transform_feedback::Device::new(&instance.raw, &device),
             queues: Queues::new(&device, places),
             timestamp_period,
             timestamp_bits: candidate.families[family].timestamp_valid_bits,

@@ -124,6 +124,7 @@ pub(crate) fn buffer_usage(usage: BufferUsage) -> vk::BufferUsageFlags {
         (BufferUsage::UNIFORM, Flags::UNIFORM_BUFFER),
         (BufferUsage::STORAGE, Flags::STORAGE_BUFFER),
         (BufferUsage::INDIRECT, Flags::INDIRECT_BUFFER),
+        (BufferUsage::FEEDBACK, Flags::TRANSFORM_FEEDBACK_BUFFER_EXT | Flags::TRANSFORM_FEEDBACK_COUNTER_BUFFER_EXT),
     ];
     table
         .iter()
@@ -173,6 +174,8 @@ pub(crate) fn scope(uses: Uses) -> (vk::PipelineStageFlags2, vk::AccessFlags2) {
     use vk::{AccessFlags2 as Access, PipelineStageFlags2 as Stage};
     let tests = Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS;
     let color = Access::COLOR_ATTACHMENT_READ | Access::COLOR_ATTACHMENT_WRITE;
+    let count = Access::TRANSFORM_FEEDBACK_COUNTER_READ_EXT;
+    let capture = Access::TRANSFORM_FEEDBACK_WRITE_EXT | Access::TRANSFORM_FEEDBACK_COUNTER_WRITE_EXT | count;
     let depth = Access::DEPTH_STENCIL_ATTACHMENT_READ | Access::DEPTH_STENCIL_ATTACHMENT_WRITE;
     let table = [
         (Uses::VERTEX, Stage::PRE_RASTERIZATION_SHADERS, Access::NONE),
@@ -182,6 +185,8 @@ pub(crate) fn scope(uses: Uses) -> (vk::PipelineStageFlags2, vk::AccessFlags2) {
         (Uses::SAMPLED | Uses::LOAD, Stage::NONE, Access::SHADER_READ),
         (Uses::STORE, Stage::NONE, Access::SHADER_READ | Access::SHADER_WRITE),
         (Uses::INDIRECT, Stage::DRAW_INDIRECT, Access::INDIRECT_COMMAND_READ),
+        (Uses::CAPTURE, Stage::TRANSFORM_FEEDBACK_EXT | Stage::DRAW_INDIRECT, capture),
+        (Uses::CAPTURED_COUNT, Stage::DRAW_INDIRECT, count | Access::INDIRECT_COMMAND_READ),
         (Uses::INDEX, Stage::VERTEX_INPUT, Access::INDEX_READ),
         (Uses::ATTRIBUTE, Stage::VERTEX_INPUT, Access::VERTEX_ATTRIBUTE_READ),
         (Uses::COLOR_TARGET, Stage::COLOR_ATTACHMENT_OUTPUT, color),

@@ -4,15 +4,20 @@ use std::ffi::CStr;
 use std::ops::Range;
 
 use ash::vk::{self, Handle};
-use vulkiln_device::driver::{Attachment, Barrier, Command, CommandList, RawBuffer, Region, Rendering, Uses};
+use vulkiln_device::driver::{
+    Attachment, Barrier, Capture, CaptureTarget, Command, CommandList, RawBuffer, Region, Rendering, Uses,
+};
 use vulkiln_device::{DrawIndexedIndirect, DrawIndirect, Filter, Load};
 use vulkiln_shader::reflect::Scalar;
+use vulkiln_shader::settings::FEEDBACK_BUFFERS;
 
 use crate::context::Context;
 use crate::convert;
 
 const SOURCE: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
 const DESTINATION: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
+/// Each counter is at the start of its buffer.
+const STARTS: [u64; FEEDBACK_BUFFERS] = [0; FEEDBACK_BUFFERS];
 
 /// Vectors that are reused between submissions.
 #[derive(Default)]
@@ -145,6 +150,16 @@ impl<'a> Encoder<'a> {
                         size_of::<DrawIndexedIndirect>() as u32,
                     );
                 }
+                Command::BeginCapture(index) => self.begin_capture(&list.captures[index as usize]),
+                Command::EndCapture(index) => {
+                    let (counters, count) = counters(&list.captures[index as usize]);
+                    let end = self.context.feedback.fp().cmd_end_transform_feedback_ext;
+                    end(out, 0, count, counters.as_ptr(), STARTS.as_ptr());
+                }
+                Command::DrawCaptured { counter, stride, instances, first_instance } => {
+                    let draw = self.context.feedback.fp().cmd_draw_indirect_byte_count_ext;
+                    draw(out, instances, first_instance, raw(counter), 0, 0, stride);
+                }
                 Command::Dispatch([x, y, z]) => device.cmd_dispatch(out, x, y, z),
                 Command::DispatchIndirect { buffer, offset } => device.cmd_dispatch_indirect(out, raw(buffer), offset),
                 Command::ClearBuffer(buffer) => device.cmd_fill_buffer(out, raw(buffer), 0, vk::WHOLE_SIZE, 0),
@@ -233,6 +248,19 @@ impl<'a> Encoder<'a> {
         unsafe { self.device.cmd_begin_rendering(self.out, &info) };
     }
 
+    fn begin_capture(&self, capture: &Capture) {
+        let (functions, (counters, count)) = (self.context.feedback.fp(), counters(capture));
+        let targets = (0..).zip(capture.targets).filter_map(|(index, target)| Some((index, target?)));
+        // SAFETY: see `new`; each pointer leads to as many values as are counted.
+        unsafe {
+            for (index, CaptureTarget { vertices, size, .. }) in targets {
+                (functions.cmd_bind_transform_feedback_buffers_ext)(self.out, index, 1, &raw(vertices), &0, &size);
+            }
+            let count = if capture.resumes { count } else { 0 };
+            (functions.cmd_begin_transform_feedback_ext)(self.out, 0, count, counters.as_ptr(), STARTS.as_ptr());
+        }
+    }
+
     fn copy_texture(&self, region: usize, filter: Option<Filter>) {
         let (from, to) = (&self.list.regions[region], &self.list.regions[region + 1]);
         let (src_subresource, dst_subresource) = (layers(from, true), layers(to, true));
@@ -269,6 +297,12 @@ impl<'a> Encoder<'a> {
             }
         }
     }
+}
+
+/// The counter of each buffer, and how many there are up to the last.
+fn counters(capture: &Capture) -> ([vk::Buffer; FEEDBACK_BUFFERS], u32) {
+    let count = capture.targets.iter().rposition(Option::is_some).map_or(0, |last| last as u32 + 1);
+    (capture.targets.map(|target| target.map(|target| raw(target.counter)).unwrap_or_default()), count)
 }
 
 /// Only writes need to be made available; for reads it is enough that they have finished.

@@ -16,6 +16,7 @@ pub(crate) struct FeatureSet {
     pub v13: vk::PhysicalDeviceVulkan13Features<'static>,
     pub libraries: vk::PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT<'static>,
     pub local_read: vk::PhysicalDeviceDynamicRenderingLocalReadFeaturesKHR<'static>,
+    pub feedback: vk::PhysicalDeviceTransformFeedbackFeaturesEXT<'static>,
 }
 
 #[derive(Default)]
@@ -38,6 +39,9 @@ impl FeatureSet {
         if lists(&offered, ext::graphics_pipeline_library::NAME) {
             chain = chain.push_next(&mut set.libraries);
         }
+        if lists(&offered, ext::transform_feedback::NAME) {
+            chain = chain.push_next(&mut set.feedback);
+        }
         // A validation layer that is older than the extension objects to it, and a copy does the same job.
         let known = instance.layer_version.is_none_or(|version| version >= vk::make_api_version(0, 1, 3, 280));
         if known && lists(&offered, khr::dynamic_rendering_local_read::NAME) {
@@ -59,6 +63,10 @@ impl FeatureSet {
         if self.libraries.graphics_pipeline_library == vk::TRUE {
             extensions.extend([khr::pipeline_library::NAME, ext::graphics_pipeline_library::NAME]);
             info = info.push_next(&mut self.libraries);
+        }
+        if self.feedback.transform_feedback == vk::TRUE {
+            extensions.push(ext::transform_feedback::NAME);
+            info = info.push_next(&mut self.feedback);
         }
         if self.local_read.dynamic_rendering_local_read == vk::TRUE {
             extensions.push(khr::dynamic_rendering_local_read::NAME);
@@ -159,6 +167,7 @@ impl FeatureSet {
             v13.shader_integer_dot_product [DotProduct, DotProductInputAll, DotProductInput4x8Bit, DotProductInput4x8BitPacked],
             libraries.graphics_pipeline_library => PIPELINE_LIBRARIES,
             local_read.dynamic_rendering_local_read => LOCAL_READ,
+            feedback.transform_feedback => FEEDBACK [TransformFeedback],
         }
         selection
     }

@@ -198,7 +198,7 @@ impl MappedBuffer {
     /// The allocator picks only coherent memory for the host, so nothing needs flushing.
     pub fn new(context: Arc<Context>, size: u64, direction: Direction) -> Result<Self> {
         let (name, usage, location) = match direction {
-            Direction::Transient => ("transient data", BufferUsage::all(), MemoryLocation::CpuToGpu),
+            Direction::Transient => ("transient data", !BufferUsage::FEEDBACK, MemoryLocation::CpuToGpu),
             // `CpuToGpu` would spend the card's small mappable window on data that is only copied away.
             Direction::Upload => ("uploads", BufferUsage::empty(), MemoryLocation::GpuToCpu),
             Direction::Download => ("read-back", BufferUsage::empty(), MemoryLocation::GpuToCpu),

@@ -19,6 +19,13 @@ pub struct PixelReport {
 }
 
 impl PixelReport {
+    /// Traces a fragment shader in SPIR-V, as [`trace_spirv`](vulkiln_render::trace_spirv) does.
+    pub fn of_spirv(file: &Path, pixel: [u32; 2], size: [u32; 2], values: &[(String, String)]) -> Result<PixelReport> {
+        check_pixel(pixel, size)?;
+        let trace = vulkiln_render::trace_spirv(file, pixel, size, values).map_err(Error::new)?;
+        Ok(PixelReport { pixel, traces: vec![trace], shown: None })
+    }
+
     /// The last run that is seen, of one file or of any; or else the last that is not.
     ///
     /// # Errors

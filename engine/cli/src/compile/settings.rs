@@ -1,7 +1,7 @@
 //! The flags for settings that glslc lacks.
 
 use vulkiln_shader::Options;
-use vulkiln_shader::settings::{Capability, DestinationRead};
+use vulkiln_shader::settings::{Capability, DestinationRead, FeedbackBuffer};
 
 use super::arguments::{Usage, choose, invalid};
 
@@ -27,6 +27,10 @@ pub fn apply(options: &Options, argument: &str) -> Result<Option<Options>, Usage
             let [set, first] = numbers(value).ok_or_else(|| wanted("SET,BINDING"))?;
             options.added_bindings(set, first)
         }
+        "-ffeedback" => {
+            let buffers = value.split('/').map(feedback_buffer).collect::<Option<Vec<_>>>();
+            options.feedback(buffers.ok_or_else(|| wanted("buffers such as gl_Position,+4,speed:48/2"))?)
+        }
         "-fdestination-read" => {
             let ways = [("copy", DestinationRead::Copy), ("attachment", DestinationRead::Attachment)];
             options.destination_read(choose(flag, value, &ways)?)
@@ -47,6 +51,21 @@ pub fn apply(options: &Options, argument: &str) -> Result<Option<Options>, Usage
 fn numbers<const COUNT: usize>(text: &str) -> Option<[u32; COUNT]> {
     let number = |word: &str| word.trim().parse().ok().filter(|&number| number <= i32::MAX.cast_unsigned());
     text.split(',').map(number).collect::<Option<Vec<u32>>>()?.try_into().ok()
+}
+
+/// Names, locations and `+BYTES` to skip, and then perhaps `:STRIDE`.
+fn feedback_buffer(text: &str) -> Option<FeedbackBuffer> {
+    let (list, empty) = match text.split_once(':') {
+        Some((list, stride)) => (list, FeedbackBuffer::new().stride(stride.trim().parse().ok()?)),
+        None => (text, FeedbackBuffer::new()),
+    };
+    list.split_terminator(',').map(str::trim).try_fold(empty, |buffer, word| {
+        Some(match word.chars().next()? {
+            '+' => buffer.skip(word.parse().ok()?),
+            '0'..='9' => buffer.location(word.parse().ok()?),
+            _ => buffer.output(word),
+        })
+    })
 }
 
 /// `NAME=VALUE`, where the name may leave out `vulkiln_`.

@@ -3,8 +3,8 @@
 use rspirv::spirv::Capability;
 use serde_json::{Value, json};
 use vulkiln_shader::reflect::{
-    Access, Block, DataType, Dimension, Image, Member, Precision, Resource, ResourceKind, Scalar,
-    SpecializationConstant, StageVariable,
+    Access, Block, CapturedBuffer, CapturedOutput, DataType, Dimension, Image, Member, Precision, Resource,
+    ResourceKind, Scalar, SpecializationConstant, StageVariable,
 };
 use vulkiln_shader::{Shader, settings::Dependencies};
 
@@ -26,6 +26,7 @@ pub fn interface(shader: &Shader) -> Value {
         "specialization_constants": list(&reflection.specialization_constants, constant),
         "workgroup_size": workgroup.map(|axes| axes.map(|axis| axis.size)),
         "workgroup_size_ids": workgroup.map(|axes| axes.map(|axis| axis.constant_id)),
+        "feedback": list(&reflection.feedback, feedback),
         "capabilities": list(&reflection.capabilities, capability),
         "depends_on": dependencies(shader.dependencies()),
     })
@@ -67,6 +68,13 @@ fn usage(precision: Precision, used: bool) -> Value {
 fn stage_variable(variable: &StageVariable) -> Value {
     let place = json!({ "name": variable.name, "location": variable.location, "component": variable.component });
     join([place, usage(variable.precision, variable.used), data_type(&variable.data_type)])
+}
+
+fn feedback(buffer: &CapturedBuffer) -> Value {
+    let output = |it: &CapturedOutput| {
+        join([json!({ "name": it.name, "offset": it.offset, "size": it.size }), data_type(&it.data_type)])
+    };
+    json!({ "buffer": buffer.index, "stride": buffer.stride, "stream": buffer.stream, "outputs": list(&buffer.outputs, output) })
 }
 
 fn resource(resource: &Resource) -> Value {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use vulkiln_shader::settings::FEEDBACK_BUFFERS;
+
 use super::{RawBuffer, RawPipeline, RawSet, RawTexture, RawView, Subresources};
 use crate::{Cull, Filter, Format, FrontFace, IndexFormat, Load};
 
@@ -13,6 +15,7 @@ pub struct CommandList {
     pub texture_barriers: Vec<TextureBarrier>,
     pub renderings: Vec<Rendering>,
     pub regions: Vec<Region>,
+    pub captures: Vec<Capture>,
     /// Push constants, and labels with a final zero byte.
     pub bytes: Vec<u8>,
     /// How many timestamps the commands write.
@@ -26,6 +29,7 @@ impl CommandList {
         self.texture_barriers.clear();
         self.renderings.clear();
         self.regions.clear();
+        self.captures.clear();
         self.bytes.clear();
         self.timestamps = 0;
     }
@@ -98,6 +102,15 @@ pub enum Command {
         buffer: RawBuffer,
         offset: u64,
     },
+    BeginCapture(u32),
+    EndCapture(u32),
+    /// Draws as many vertices as the bytes in `counter` make.
+    DrawCaptured {
+        counter: RawBuffer,
+        stride: u32,
+        instances: u32,
+        first_instance: u32,
+    },
     Dispatch([u32; 3]),
     DispatchIndirect {
         buffer: RawBuffer,
@@ -167,6 +180,9 @@ bitflags::bitflags! {
         const PRESENT = 1 << 21;
         /// Goes with `COLOR_TARGET`, for a target that fragment shaders read in place.
         const LOCAL_READ = 1 << 22;
+        /// For the vertices and for their counter.
+        const CAPTURE = 1 << 23;
+        const CAPTURED_COUNT = 1 << 24;
     }
 }
 
@@ -179,7 +195,8 @@ impl Uses {
     pub const SAMPLED: Uses = Uses::SAMPLED_VERTEX.union(Uses::SAMPLED_FRAGMENT).union(Uses::SAMPLED_COMPUTE);
     pub const LOAD: Uses = Uses::LOAD_VERTEX.union(Uses::LOAD_FRAGMENT).union(Uses::LOAD_COMPUTE);
     pub const STORE: Uses = Uses::STORE_VERTEX.union(Uses::STORE_FRAGMENT).union(Uses::STORE_COMPUTE);
-    pub const WRITE: Uses = Uses::STORE.union(Uses::COLOR_TARGET).union(Uses::DEPTH_TARGET).union(Uses::COPY_TO);
+    pub const WRITE: Uses =
+        Uses::STORE.union(Uses::COLOR_TARGET).union(Uses::DEPTH_TARGET).union(Uses::COPY_TO).union(Uses::CAPTURE);
 
     /// Whether a texture can be used in all these ways in one layout.
     pub(crate) fn share_layout(self) -> bool {
@@ -225,6 +242,21 @@ pub struct Attachment {
     pub read_only: bool,
     pub local_read: bool,
     pub resolve: Option<RawView>,
+}
+
+/// The buffers of transform feedback, by their numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Capture {
+    pub targets: [Option<CaptureTarget>; FEEDBACK_BUFFERS],
+    /// Whether it starts where the counters say, and not at 0.
+    pub resumes: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CaptureTarget {
+    pub vertices: RawBuffer,
+    pub size: u64,
+    pub counter: RawBuffer,
 }
 
 /// A box in one mip, across some layers.

@@ -10,7 +10,9 @@ mod surface;
 
 use std::time::Duration;
 
-pub use command::{Attachment, Barrier, Command, CommandList, Region, Rendering, TextureBarrier, Uses};
+pub use command::{
+    Attachment, Barrier, Capture, CaptureTarget, Command, CommandList, Region, Rendering, TextureBarrier, Uses,
+};
 pub use surface::{Acquired, PresentMode, Presented, Surface, SurfaceCapabilities, SwapchainConfig, SwapchainImage};
 use vulkiln_shader::Shader;
 
@@ -253,6 +255,8 @@ pub struct RasterState {
     pub cull: Cull,
     pub front_face: FrontFace,
     pub wireframe: bool,
+    /// Whether nothing is rasterised, since there is no target.
+    pub discard: bool,
     pub samples: u32,
     pub alpha_to_coverage: bool,
     pub depth_format: Option<Format>,

@@ -1,6 +1,7 @@
 //! Render and compute passes.
 
 mod binder;
+mod capture;
 mod compute;
 mod descriptor;
 mod destination;

@@ -46,7 +46,7 @@ crate::shader_struct! {
 
 /// An open render pass. A draw that cannot work is left out, and [`Device::render_pass`] returns the first error.
 pub struct RenderPass<'a> {
-    device: &'a mut Device,
+    pub(super) device: &'a mut Device,
     formats: TargetFormats,
     size: [u32; 2],
     read_only_depth: bool,
@@ -60,6 +60,8 @@ pub struct RenderPass<'a> {
     index_count: Option<u64>,
     cull: Option<Cull>,
     front_face: Option<FrontFace>,
+    /// The index of the capture that is open.
+    pub(super) capture: Option<u32>,
 }
 
 impl Device {
@@ -111,6 +113,7 @@ impl<'a> RenderPass<'a> {
             index_count,
             cull,
             front_face,
+            capture: None,
         })
     }
 
@@ -134,6 +137,7 @@ impl<'a> RenderPass<'a> {
         };
         if self.device.binder.pipeline.as_ref() != Some(pipeline) {
             let (built, found) = (&graphics.targets, &self.formats);
+            ensure!(self.capture.is_none(), Misuse, "pipeline `{name}` cannot be set during a capture");
             ensure!(built == found, Mismatch, "pipeline `{name}` was built for {built}, but the pass has {found}");
             let clash = graphics.writes_depth && self.read_only_depth;
             ensure!(!clash, Mismatch, "pipeline `{name}` writes to the depth target, which is read-only");
@@ -299,7 +303,7 @@ impl<'a> RenderPass<'a> {
     }
 
     #[inline]
-    fn prepare(&mut self, draws: u32) -> Result<()> {
+    pub(super) fn prepare(&mut self, draws: u32) -> Result<()> {
         if !self.device.binder.ready {
             self.make_ready()?;
         }
@@ -330,6 +334,7 @@ impl<'a> RenderPass<'a> {
 /// Closing the pass here keeps the frame valid even if the caller's closure panics.
 impl Drop for RenderPass<'_> {
     fn drop(&mut self) {
+        self.end_capture();
         let _ = self.device.binder.end();
         self.reader.end(self.device);
         self.device.frame.list.commands[self.barrier] = self.device.close_scope();

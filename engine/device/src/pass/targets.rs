@@ -16,12 +16,18 @@ pub struct RenderTargets<'a> {
     colors: [Option<Target>; MAX_COLORS],
     color_count: usize,
     depth: Option<Target>,
+    /// Whether it is meant to have no targets.
+    only_captures: bool,
 }
 
 impl<'a> RenderTargets<'a> {
     /// A pass with no targets yet. Its name shows in errors, timings and debuggers.
     pub fn new(name: &'a str) -> Self {
-        Self { name, colors: [None; MAX_COLORS], color_count: 0, depth: None }
+        Self { name, colors: [None; MAX_COLORS], color_count: 0, depth: None, only_captures: false }
+    }
+
+    pub(super) fn none(name: &'a str) -> Self {
+        Self { only_captures: true, ..Self::new(name) }
     }
 
     /// Adds the next colour target.
@@ -183,8 +189,9 @@ impl Device {
             *attachment = Some(self.attach_one(target, false, &mut extent)?);
         }
         rendering.depth = targets.depth.map(|target| self.attach_one(&target, true, &mut extent)).transpose()?;
-        let [width, height, layers, samples] =
-            extent.ok_or_else(|| crate::Error::Misuse("there is no target".into()))?;
+        let [width, height, layers, samples] = extent
+            .or(targets.only_captures.then_some([1; 4]))
+            .ok_or_else(|| crate::Error::Misuse("there is no target".into()))?;
         ensure!(
             layers <= limits.target_layers,
             Unsupported,

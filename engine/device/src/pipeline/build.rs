@@ -66,6 +66,16 @@ impl PipelineBuilder {
         let mut shaders = shaders.to_vec();
         shaders.sort_by_key(|shader| shader.stage());
         validate::check_stages(capabilities, &shaders, state.raster.topology)?;
+        let (captured, discard) = (
+            validate::check_feedback(capabilities, &shaders)?,
+            state.colors.is_empty() && state.raster.depth_format.is_none(),
+        );
+        ensure!(!discard || !captured.is_empty(), Misuse, "there is no colour or depth target");
+        ensure!(
+            !discard || shaders.iter().all(|it| it.stage() != Stage::Fragment),
+            Misuse,
+            "a fragment shader needs a target"
+        );
         validate::check_raster(capabilities, state)?;
         let stages = shaders.iter().map(|shader| self.stage(shader, &state.constants)).collect::<Result<_>>()?;
         let (vertex_buffers, attributes) = vertex::match_inputs(capabilities, shaders[0], &state.vertex_buffers)?;
@@ -83,19 +93,22 @@ impl PipelineBuilder {
             return Err(Error::Unsupported("this GPU needs all colour targets to be blended and written alike".into()));
         }
 
-        let raster = state.raster;
+        let raster = RasterState { discard, ..state.raster };
         let graphics = Graphics {
             targets: TargetFormats::new(state.colors.iter().map(|color| color.0), raster.depth_format, raster.samples),
             writes_depth: raster.depth_write || raster.stencil.iter().flatten().any(|stencil| stencil.writes()),
             destinations: validate::check_destinations(capabilities.features, &shaders, state)?,
             vertex_slots: vertex_buffers.iter().fold(0, |slots, buffer| slots | 1 << buffer.0),
             probed: shaders.last().is_some_and(|last| has_probe(last)).then(|| nearer(&raster)),
+            captured: captured.to_vec(),
             cull: raster.cull,
             front_face: raster.front_face,
         };
         let description = GraphicsDescription { vertex_buffers, attributes, colors: &colors, raster };
         let pipeline = self.build(name, stages, Some(description), PipelineKind::Graphics(graphics))?;
-        self.shared.optimizer.add(&pipeline);
+        if !discard {
+            self.shared.optimizer.add(&pipeline);
+        }
         Ok(pipeline)
     }
 

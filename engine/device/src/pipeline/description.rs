@@ -35,6 +35,7 @@ impl GraphicsState {
                 cull: Cull::None,
                 front_face: FrontFace::CounterClockwise,
                 wireframe: false,
+                discard: false,
                 samples: 1,
                 alpha_to_coverage: false,
                 depth_format: None,

@@ -22,7 +22,7 @@ pub use state::{
     Topology,
 };
 use vulkiln_shader::probe::Nearer;
-use vulkiln_shader::reflect::Block;
+use vulkiln_shader::reflect::{Block, CapturedBuffer};
 
 use crate::data::{CheckedShape, check_block};
 use crate::device::Shared;
@@ -60,6 +60,7 @@ pub(crate) struct Graphics {
     pub targets: TargetFormats,
     pub writes_depth: bool,
     pub destinations: Destinations,
+    pub captured: Vec<CapturedBuffer>,
     /// A bit for each vertex buffer that is read.
     pub vertex_slots: u32,
     /// How its fragments are ranked, if its fragment shader has a probe.

@@ -1,7 +1,7 @@
 //! Checks that a pipeline's parts fit each other and the GPU.
 
 use spirv::ExecutionMode as Mode;
-use vulkiln_shader::reflect::DataType;
+use vulkiln_shader::reflect::{CapturedBuffer, DataType};
 use vulkiln_shader::settings::DestinationRead;
 use vulkiln_shader::{Shader, Stage};
 
@@ -62,6 +62,30 @@ pub(super) fn check_stages(capabilities: &Capabilities, shaders: &[&Shader], top
             .map_err(|mismatch| Error::Mismatch(mismatch.to_string()))?;
     }
     Ok(())
+}
+
+/// Returns what is captured. `shaders` is in the order of the pipeline.
+pub(super) fn check_feedback<'a>(capabilities: &Capabilities, shaders: &[&'a Shader]) -> Result<&'a [CapturedBuffer]> {
+    let declares =
+        |shader: &Shader| shader.reflection().capabilities.contains(&(spirv::Capability::TransformFeedback as u32));
+    let Some(at) = shaders.iter().position(|shader| declares(shader)) else { return Ok(&[]) };
+    let (stage, captured, limits) = (shaders[at].stage(), &shaders[at].reflection().feedback, &capabilities.limits);
+    capabilities.check_feedback(true)?;
+    let is_last = stage != Stage::Fragment && shaders.get(at + 1).is_none_or(|next| next.stage() == Stage::Fragment);
+    ensure!(is_last, Mismatch, "the {stage} shader captures, which only the last stage before rasterisation can");
+    let (most, mut total) = (limits.feedback_buffers, 0u32);
+    for CapturedBuffer { index, stride, outputs, .. } in captured {
+        let end = outputs.iter().map(|output| output.offset.saturating_add(output.size)).max().unwrap_or(0);
+        total = total.saturating_add(end);
+        ensure!(*index < most, Unsupported, "there is no feedback buffer {index}: this GPU has {most}");
+        let (longest, [one, all]) = (limits.feedback_stride, limits.feedback_data);
+        ensure!(
+            *stride <= longest && end <= one && total <= all,
+            Unsupported,
+            "feedback buffer {index} has {end} bytes of outputs in a stride of {stride}, but this GPU allows {one} in {longest}, and {all} in all buffers"
+        );
+    }
+    Ok(captured)
 }
 
 /// `stages` is in the order of the pipeline.
@@ -138,7 +162,6 @@ pub(super) fn check_raster(capabilities: &Capabilities, state: &GraphicsState) -
     }
     let most = limits.color_targets.min(MAX_COLORS as u32);
     ensure!(state.colors.len() <= most as usize, Unsupported, "this GPU allows {most} colour targets");
-    ensure!(!state.colors.is_empty() || raster.depth_format.is_some(), Misuse, "there is no colour or depth target");
     let colors = state.colors.iter().map(|&(format, blend)| (format, false, blend.is_enabled()));
     for (format, depth, blended) in colors.chain(raster.depth_format.map(|format| (format, true, false))) {
         let (support, samples) = (capabilities.format(format), raster.samples);

@@ -138,6 +138,7 @@ fn handles(list: &CommandList) -> impl Iterator<Item = u64> {
         | Command::BindIndexBuffer { buffer, .. }
         | Command::DrawIndirect { buffer, .. }
         | Command::DispatchIndirect { buffer, .. }
+        | Command::DrawCaptured { counter: buffer, .. }
         | Command::ClearBuffer(buffer)
         | Command::CopyBufferToTexture { buffer, .. }
         | Command::CopyTextureToBuffer { buffer, .. } => [buffer.0, 0],
@@ -145,7 +146,11 @@ fn handles(list: &CommandList) -> impl Iterator<Item = u64> {
     });
     let attachments = list.renderings.iter().flat_map(|rendering| rendering.colors.iter().chain([&rendering.depth]));
     let views = attachments.flatten().flat_map(|target| [target.view.0, target.resolve.unwrap_or_default().0]);
-    named.chain(views).chain(list.regions.iter().map(|region| region.texture.0))
+    let captured = list.captures.iter().flat_map(|capture| capture.targets).flatten();
+    named
+        .chain(captured.flat_map(|target| [target.vertices.0, target.counter.0]))
+        .chain(views)
+        .chain(list.regions.iter().map(|region| region.texture.0))
 }
 
 struct Memory {

@@ -1,6 +1,7 @@
 //! Tests of the device on the recording driver, which claims the least that Vulkan allows.
 
 mod barriers;
+mod feedback;
 mod lifetimes;
 mod misuse;
 mod pipelines;
@@ -48,7 +49,7 @@ fn picture(name: &str) -> TextureDescription<'_> {
 }
 
 fn buffer(device: &mut Device, name: &str) -> Buffer {
-    device.create_buffer(&BufferDescription::new(name, BufferUsage::all(), 1024)).unwrap()
+    device.create_buffer(&BufferDescription::new(name, !BufferUsage::FEEDBACK, 1024)).unwrap()
 }
 
 /// A pass that draws one triangle, after `bind`.

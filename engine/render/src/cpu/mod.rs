@@ -1,16 +1,20 @@
 //! Users' programs on the VM: whole toys, and single pixels that the GPU has drawn.
 
 mod replay;
+mod stage;
 pub(crate) mod textures;
 
 use std::path::PathBuf;
 
 pub use replay::trace_fragments;
+pub use stage::trace_spirv;
 use vulkiln_live::UserProgram;
 use vulkiln_shader::probe::Nearer;
 use vulkiln_shader::registers::{Program, Variable};
 use vulkiln_vm::Trace;
 
+/// Of a picture, as on most GPUs.
+pub(crate) const LONGEST_SIDE: u32 = 16384;
 /// An endless loop must not keep a debugger waiting, and no more steps than this are shown anyway.
 pub(crate) const TRACED_LOOP_BUDGET: u32 = Trace::MOST_STEPS as u32;
 

@@ -16,10 +16,7 @@ use super::inputs::{Block, KEYS, KeyboardTexture};
 use super::pass::{self, Role};
 use super::{CHANNELS, ToyInputs};
 use crate::SHADERS;
-use crate::cpu::{PixelTrace, TRACED_LOOP_BUDGET, color_output, textures};
-
-/// As on most GPUs.
-const LONGEST_SIDE: u32 = 16384;
+use crate::cpu::{LONGEST_SIDE, PixelTrace, TRACED_LOOP_BUDGET, color_output, textures};
 
 /// Why a toy cannot be drawn on the CPU.
 #[derive(Debug, thiserror::Error)]

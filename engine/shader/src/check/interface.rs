@@ -5,7 +5,8 @@ use spirv::StorageClass;
 
 use super::{Checker, Declarator, Storage};
 use crate::Stage;
-use crate::ir::layout::{Packing, round_up};
+use crate::feedback::captured_size;
+use crate::ir::layout::round_up;
 use crate::ir::{Decorations, Flags, Global, GlobalId, Length, Number, Scalars, StructId, Type};
 use crate::names::Symbol;
 use crate::reflect::Scalar;
@@ -347,7 +348,7 @@ impl Checker<'_> {
                 stride.set(Number::XfbBuffer, buffer);
                 self.feedback_buffer(&mut stride, member.span);
             }
-            let alignment = self.captured_size(member.ty).1;
+            let alignment = captured_size(&self.module.types, member.ty).1;
             if let Some(offset) =
                 member.decorations.get(Number::XfbOffset).or(next.map(|next| round_up(next, alignment)))
             {
@@ -362,15 +363,9 @@ impl Checker<'_> {
         }
     }
 
-    /// Size and alignment in a feedback buffer.
-    fn captured_size(&mut self, ty: Type) -> (u32, u32) {
-        let laid = self.memory.layouts.lay_out(&mut self.module.types, ty, Packing::Scalar, false);
-        (round_up(laid.size, laid.alignment), laid.alignment)
-    }
-
     /// Returns where the captured bytes end.
     fn capture(&mut self, buffer: u32, offset: u32, ty: Type, span: Span) -> u32 {
-        let (size, alignment) = self.captured_size(ty);
+        let (size, alignment) = captured_size(&self.module.types, ty);
         let (end, feedback) = (offset.saturating_add(size), &mut self.interface.feedback);
         let overlaps =
             feedback.captured.iter().any(|other| other.0 == buffer && other.1.start < end && offset < other.1.end);

@@ -51,7 +51,7 @@ pub(crate) fn decompile(module: &mut Module, names: &Names, reports: &mut Report
     let mut unit = Unit { module, names, shapes, routines, extensions: Extensions::NONE, called };
     functions.ids().for_each(|_| _ = unit.routines.push(None));
     let built = order.iter().try_for_each(|&id| {
-        let mut routine = build::build(&mut unit, &functions[id])?;
+        let mut routine = build::build(&mut unit, &functions[id], id.index() == 0)?;
         clean::clean(&mut routine, unit.module);
         unit.routines[id] = Some(routine);
         Ok(())

@@ -187,14 +187,15 @@ impl Importer<'_> {
 
     fn member(&mut self, target: (Word, Option<u32>), ty: Word, role: Role) -> Outcome<Member> {
         let (mut ty, mut decorations) = (self.part_type(ty)?, self.annotations.decorations(target)?);
+        let mut name = self.annotations.name(target);
         if self.module.types.contents(ty).opaque {
             return unsupported("a struct that holds an image or a sampler");
         } else if let Some(builtin) = decorations.builtin {
             ensure(role == Role::InterfaceBlock, "only an input or an output can be built in")?;
-            ty = self.builtin_type(builtin, ty, true)?;
+            (name, ty) = self.builtin(builtin, ty, true)?;
         }
         let offset = if role == Role::InterfaceBlock { None } else { decorations.take(Number::XfbOffset) };
-        let mut member = Member::new(self.annotations.name(target), Span::NONE, ty, decorations);
+        let mut member = Member::new(name, Span::NONE, ty, decorations);
         if !matches!(role, Role::Plain | Role::InterfaceBlock) {
             member.offset = offset.or_refuse("a member of a block needs an offset")?;
             member.matrix_stride = self.annotations.get(target, Decoration::MatrixStride).unwrap_or(0);

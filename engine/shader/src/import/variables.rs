@@ -8,6 +8,7 @@ use super::{Entity, Importer, Outcome, Required, ensure, refuse, unsupported};
 use crate::SpirvVersion;
 use crate::builtins::{Shape, are_alike, variables_for};
 use crate::ir::{Flags, Global, GlobalId, ImageClass, ImageType, Number, Role, Type, TypeKind};
+use crate::names::Symbol;
 use crate::reflect::Dimension;
 use crate::source::Span;
 
@@ -76,9 +77,10 @@ impl Importer<'_> {
             UniformConstant if self.calls.compared.contains(&raw.id) => ty = self.comparing(ty),
             _ => {}
         }
+        let mut name = self.annotations.name((raw.id, None));
         if let Some(builtin) = decorations.builtin {
             ensure(matches!(storage, Input | Output), "only an input or an output can be built in")?;
-            ty = self.builtin_type(builtin, ty, false)?;
+            (name, ty) = self.builtin(builtin, ty, false)?;
             let varies = builtin == BuiltIn::HelperInvocation && self.options.spirv() >= SpirvVersion::V1_6;
             decorations.flags |=
                 if varies && !self.module.vulkan_memory_model { Flags::VOLATILE } else { Flags::empty() };
@@ -92,7 +94,6 @@ impl Importer<'_> {
             Some(&id) => self.value_as(id, ty)?.constant().or_refuse("an initialiser is a constant").map(Some)?,
             None => None,
         };
-        let name = self.annotations.name((raw.id, None));
         let global = Global { name, ty, storage, decorations, initializer, span: Span::NONE, used: false };
         self.check_global(&global).map(|()| global)
     }
@@ -127,14 +128,14 @@ impl Importer<'_> {
         types.with_innermost(ty, element)
     }
 
-    /// The type with the sign that GLSL gives this built-in.
-    pub(super) fn builtin_type(&mut self, builtin: BuiltIn, ty: Type, is_member: bool) -> Outcome<Type> {
+    /// The name that GLSL gives this built-in, and the type with its sign.
+    pub(super) fn builtin(&mut self, builtin: BuiltIn, ty: Type, is_member: bool) -> Outcome<(Symbol, Type)> {
         let known = variables_for(builtin).find(|it| is_member || it.stages.contains(self.module.stage));
         let Some(known) = known else {
             return unsupported(format!("the built-in {builtin:?}, in a {} shader,", self.module.stage));
         };
         let (Shape::Plain(element) | Shape::Array(element, _) | Shape::Unsized(element)) = known.shape;
         ensure(are_alike(self.module.types.innermost(ty), element), "this built-in has the wrong type")?;
-        Ok(self.module.types.with_innermost(ty, element))
+        Ok((self.names.intern(known.name), self.module.types.with_innermost(ty, element)))
     }
 }

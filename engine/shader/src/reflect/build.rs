@@ -18,6 +18,7 @@ pub(crate) fn reflect(module: &Module, names: &Names, capabilities: Vec<Capabili
         push_constants: None,
         specialization_constants: reader.specialization_constants(),
         workgroup_size: workgroup_size(module),
+        feedback: crate::feedback::captured(module, names),
         capabilities: capabilities.into_iter().map(|capability| capability as u32).collect(),
     };
     for global in module.globals.values() {

@@ -29,6 +29,38 @@ pub struct Reflection {
     pub workgroup_size: Option<[WorkgroupDimension; 3]>,
     /// The SPIR-V capabilities that the module declares, by their numbers in the specification.
     pub capabilities: Vec<u32>,
+    /// The buffers that transform feedback writes, in the order of their numbers.
+    pub feedback: Vec<CapturedBuffer>,
+}
+
+/// What transform feedback writes to one buffer.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct CapturedBuffer {
+    /// Its `xfb_buffer`.
+    pub index: u32,
+    /// Bytes from one vertex to the next.
+    pub stride: u32,
+    /// The geometry shader's stream that it takes its vertices from; else 0.
+    pub stream: u32,
+    /// In the order of their offsets, built-in ones too.
+    pub outputs: Vec<CapturedOutput>,
+}
+
+/// An output in a [`CapturedBuffer`]. Its numbers are packed with no padding but for alignment.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "store", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct CapturedOutput {
+    /// Its name, as among the outputs.
+    pub name: String,
+    /// Bytes from the start of the vertex.
+    pub offset: u32,
+    /// Its size in bytes.
+    pub size: u32,
+    /// Its type.
+    pub data_type: DataType,
 }
 
 /// An input or output of a stage.

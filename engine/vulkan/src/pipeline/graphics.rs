@@ -78,6 +78,7 @@ fn rasterization(raster: &RasterState, features: Features) -> vk::PipelineRaster
     let bias = raster.depth_bias.unwrap_or_default();
     vk::PipelineRasterizationStateCreateInfo::default()
         .polygon_mode(if raster.wireframe { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL })
+        .rasterizer_discard_enable(raster.discard)
         .line_width(1.0)
         .depth_clamp_enable(raster.depth_clamp)
         .depth_bias_enable(raster.depth_bias.is_some())

@@ -7,6 +7,7 @@ mod cpu;
 mod destinations;
 mod differential;
 mod drawing;
+mod feedback;
 mod frames;
 mod glsl;
 mod linking;

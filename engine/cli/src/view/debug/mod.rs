@@ -7,12 +7,13 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use vulkiln_app::{CpuViewer, Error, PixelReport, Result};
+use vulkiln_app::{App, CpuViewer, Error, PixelReport, Result};
+use vulkiln_shader::Source;
 
 use super::{Pace, Shared, trace};
 
 #[derive(Args)]
-#[command(mut_arg("file", |file| file.required(true).help("A toy (.frag, .glsl), a .surface or a .post; or a model or scene file that has some")))]
+#[command(mut_arg("file", |file| file.required(true).help("A toy (.frag, .glsl), a .surface or a .post; or a model or scene file that has some; or a fragment shader (.spv)")))]
 #[command(mut_arg("pixel", |pixel| pixel.required(true).help_heading(None).help("The pixel, from the top left")))]
 pub struct Debug {
     /// Print JSON
@@ -53,7 +54,10 @@ impl Debug {
     }
 
     fn report(&self, pixel: [u32; 2], program: Option<&Path>) -> Result<PixelReport> {
-        let frames = self.shared.frames();
+        let (frames, Shared { file, view, shaders, .. }) = (self.shared.frames(), &self.shared);
+        if let Some(file) = file.as_deref().filter(|file| Source::new(file, "").is_spirv()) {
+            return PixelReport::of_spirv(file, pixel, view.size.unwrap_or(App::DEFAULT_SIZE), &shaders.set);
+        }
         if self.shared.running.gpu.is_none() && CpuViewer::can_show(&self.shared.options(false)) {
             let mut viewer = self.shared.on_cpu()?;
             (0..frames).try_for_each(|frame| viewer.update(self.pace.seconds_before(frame)))?;

@@ -7,7 +7,7 @@ use crate::Stage;
 use crate::extension::Extension;
 use crate::glsl::Outcome;
 use crate::glsl::tree::{Effect, Expression, Kind, Writers};
-use crate::ir::{Flags, GlobalId, Instruction, Marks, Role, Type, TypeKind, Value};
+use crate::ir::{Flags, GlobalId, Instruction, Marks, Member, Role, Type, TypeKind, Value};
 
 /// The most numbers of a block that is copied member by member.
 const LARGEST_COPY: u32 = 4096;
@@ -36,6 +36,35 @@ impl Builder<'_, '_> {
         };
         let ty = global.ty;
         Expression::new(Kind::Global(id, writers), self.shape(ty), [])
+    }
+
+    /// GLSL allows an output no initialiser.
+    pub(super) fn initialize_outputs(&mut self) -> Outcome {
+        for id in self.unit.module.globals.ids().collect::<Vec<_>>() {
+            let (global, types) = (&self.unit.module.globals[id], &self.unit.module.types);
+            let Some(constant) = global.initializer.filter(|_| global.storage == StorageClass::Output) else {
+                continue;
+            };
+            if global.is_per_vertex(self.unit.module.stage)
+                || types.as_block(global.ty).is_some() && types.as_struct(global.ty).is_none()
+            {
+                return Err("an array of outputs for vertices, or of blocks, that has an initialiser".into());
+            }
+            let is_written = |member: &Member| member.used || member.decorations.builtin.is_none();
+            let members =
+                types.as_block(global.ty).map(|block| types[block].members.iter().map(is_written).collect::<Vec<_>>());
+            self.unit.module.globals[id].used = true;
+            let (target, value) = (self.global(id), self.value(constant.into()));
+            let Some(members) = members else {
+                self.assign(target, value);
+                continue;
+            };
+            for (index, _) in (0..).zip(members).filter(|(_, is_written)| *is_written) {
+                let (target, value) = (self.part(target.clone(), index), self.part(value.clone(), index));
+                self.assign(target, value);
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn image_flags(&self, argument: &Expression) -> Flags {

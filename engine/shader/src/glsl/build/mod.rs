@@ -59,7 +59,7 @@ enum Built {
     Repeated(Expression),
 }
 
-pub(super) fn build(unit: &mut Unit<'_>, function: &Function) -> Outcome<Routine> {
+pub(super) fn build(unit: &mut Unit<'_>, function: &Function, is_entry: bool) -> Outcome<Routine> {
     let (variables, values, locals, outputs, statements, open) = Default::default();
     let names = function.names.iter().copied().collect();
     let mut builder = Builder { unit, function, names, variables, values, locals, outputs, statements, open, next: 0 };
@@ -69,6 +69,9 @@ pub(super) fn build(unit: &mut Unit<'_>, function: &Function) -> Outcome<Routine
         builder.locals.push(variable);
     }
     let parameters = builder.parameters();
+    if is_entry {
+        builder.initialize_outputs()?;
+    }
     builder.fill()?;
     let result = builder.shape(function.result);
     let (Builder { variables, statements: body, .. }, mut effect) = (builder, Effect::None);

@@ -198,7 +198,9 @@ impl Writer<'_, '_> {
                 self.unit.require(Extension::ExtShaderImageLoadFormatted);
             }
         }
-        let value = global.initializer.map(|constant| match global.storage {
+        let value = global.initializer.filter(|_| global.storage != StorageClass::Output).map(|constant| match global
+            .storage
+        {
             StorageClass::Workgroup => {
                 self.unit.require(Extension::ExtNullInitializer);
                 "{}".into()
@@ -210,8 +212,6 @@ impl Writer<'_, '_> {
             && value.as_ref().is_some_and(|it| it != "{}")
         {
             keyword = "const";
-        } else if value.is_some() && global.storage == StorageClass::Output {
-            return Err("an output that has an initialiser".into());
         }
         let (ty, sizes) = (self.type_name(element), self.global_sizes(global));
         let name = self

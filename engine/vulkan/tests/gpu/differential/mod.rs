@@ -1,4 +1,5 @@
-//! Random programs must compute the same at each level of optimisation, from a module, on the CPU, and through glslc.
+//! Random programs must compute the same at each level of optimisation, from a module, on the CPU, through glslc,
+//! and from its SPIR-V.
 //! The validation layer runs spirv-val on each module.
 //!
 //! `VULKILN_SEEDS=FIRST..END` runs other seeds, and `VULKILN_SEEDS_ON=lavapipe` another driver. With
@@ -79,6 +80,16 @@ fn check_batch(glslc: &Path, seeds: Range<u64>) {
         }));
         if env::var_os("VULKILN_SEEDS_CPU").is_some() {
             variants.clear();
+        } else if seed % 4 == 1 {
+            let (options, source) = (
+                Options::new().optimization(crate::LEVELS[*seed as usize % 3]),
+                Source::new("glslc.spv", bytemuck::cast_slice::<u32, u8>(&reference)),
+            );
+            variants.push(("imported".into(), compiler.compile(source, &options, &mut NoIncludes)));
+            let decompiled = compiler.decompile(source, &options, &mut NoIncludes);
+            let again = decompiled
+                .and_then(|it| compiler.compile(Source::new(name, &it.text), &Options::new(), &mut NoIncludes));
+            variants.push(("decompiled".into(), again));
         } else if seed % 4 == 0 {
             let ([module, shader], options) = (program.split(), Options::new());
             let module = compiler.compile_module(Source::new("module", &module), &options, &mut NoIncludes);
