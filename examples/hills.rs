@@ -32,7 +32,7 @@ fn main() -> ExitCode {
             };
             let view = View {
                 clip_from_world: camera.projection.matrix(context.aspect()) * camera.view(),
-                eye: camera.view().inverse().w_axis.truncate(),
+                eye: camera.view().inverse().translation.into(),
             };
             let targets = RenderTargets::new("hills").color(ColorTarget::clear(target, [0.35, 0.55, 0.85, 1.0]));
             Ok(context.device.render_pass(&targets.depth(DepthTarget::clear(depth, 0.0).discard()), |pass| {

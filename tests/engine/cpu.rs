@@ -84,3 +84,31 @@ fn what_the_cpu_cannot_draw_is_refused_with_its_place() {
         assert!(ended.status == Some(1) && ended.errors.contains(message), "{file}: {}", ended.errors);
     }
 }
+
+#[test]
+fn a_pixel_of_spirv_is_traced_with_the_values_that_are_given() {
+    let folder = Folder::new();
+    RgbImage::from_pixel(2, 2, Rgb([0, 255, 0])).save(folder.path().join("green.png")).unwrap();
+    folder.write(
+        "a.frag",
+        "#version 450
+        layout(location = 0) in vec2 uv;
+        layout(location = 1) in vec3 normal;
+        layout(location = 0) out vec4 color;
+        layout(binding = 0) uniform Scene { int count; mat2 turn; } scene;
+        layout(binding = 1) uniform sampler2D albedo;
+        void main() {
+            vec2 turned = scene.turn * uv;
+            color = vec4(turned, turned.x * normal.z, 0) + texture(albedo, uv) * float(scene.count);
+        }",
+    );
+    assert_eq!(without_vulkan(&folder, "compile a.frag -o a.spv").status, Some(0));
+    let debug = |values| without_vulkan(&folder, &format!("debug a.spv --size 4x8 --pixel 1,0 {values}"));
+    let output = debug("--set turn=0,1,2,0 --set scene.count=3 --set normal=0,0,8 --set albedo=green.png").output;
+    assert!(
+        output.contains("turned = (0.125, 0.375)") && output.contains("writes (0.125, 3.375, 1.0, 3.0)"),
+        "{output}"
+    );
+    assert!(debug("--set trun=1").errors.contains("a.spv has no `trun`; what it has: scene.count, scene.turn"));
+    assert!(debug("--set turn=1,2").errors.contains("`scene.turn` is `mat2`, which 2 numbers do not fit"));
+}

@@ -137,3 +137,21 @@ fn one_save_moves_both_the_sea_and_what_floats_on_it() {
     screen.close();
     program.succeed();
 }
+
+#[test]
+fn geometry_tessellation_and_capturing_stages_draw_and_reload() {
+    let edits = [
+        ("grass", 1, "grass.geom", "tint = mix(", "tint = vec3(0, 0, 1) + 0.0 * mix("),
+        ("hills", 1, "hills.tese", "vec4(position, 1.0)", "vec4(position, 0.0) * 0.0"),
+        ("sparks", 0, "sparks_keep.geom", "life > 0.0", "life > 9.0"),
+    ];
+    for (name, channel, file, from, to) in edits {
+        let (Some(screen), folder) = (Xvfb::open(), Folder::new()) else { return };
+        let mut program = start(&screen, name, &[], &folder);
+        screen.expect(&mut program, name, |shot| tinted(shot, channel) > 2000);
+        edit(&folder, file, from, to);
+        screen.expect(&mut program, "none of that colour", |shot| tinted(shot, channel) < 200);
+        screen.close();
+        program.succeed();
+    }
+}

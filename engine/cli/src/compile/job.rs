@@ -92,12 +92,17 @@ impl<'a> Job<'a> {
         let mut includer = self.arguments.includer.clone();
         let (warnings, bytes) = if self.arguments.product >= Product::Preprocessed {
             let text = read(self.input, &mut includer)?;
-            let output = compiler.preprocess(
-                source(self.input, &text),
-                &self.arguments.options(None),
-                &mut WithLibrary(&mut includer),
-            )?;
-            (output.warnings().clone(), output.text().into())
+            let (source, options) = (source(self.input, &text), self.arguments.options(None));
+            if !source.is_spirv() {
+                let output = compiler.preprocess(source, &options, &mut WithLibrary(&mut includer))?;
+                (output.warnings().clone(), output.text().into())
+            } else if self.arguments.product == Product::Preprocessed {
+                return Err(Failure::Other(
+                    "SPIR-V has no text to preprocess; `vulkiln decompile` gives it some".into(),
+                ));
+            } else {
+                Default::default()
+            }
         } else if self.arguments.product == Product::Nothing {
             (check(self.arguments, self.input, compiler, &mut includer)?.warnings, Vec::new())
         } else if self.arguments.product == Product::Registers {

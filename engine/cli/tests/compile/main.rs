@@ -6,6 +6,7 @@ mod messages;
 mod outputs;
 mod programs;
 mod reflect;
+mod spirv;
 mod testing;
 
 use std::fs;

@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use vulkiln_live::{Event, HotReload};
+use vulkiln_live::{Event, HotReload, Program};
+use vulkiln_shader::{Compiler, NoIncludes, Options, Source};
 
 use crate::{Bench, shader};
 
@@ -143,10 +144,28 @@ fn with_hot_reload_off_files_are_read_once() {
     let pipeline = bench.start(&shader("", 1));
     // A second engine shows when the save has been noticed by one that watches.
     let mut witness = Bench::new();
-    let watched = witness.request(vulkiln_live::Program::compute(bench.path("main.comp")));
+    let watched = witness.request(Program::compute(bench.path("main.comp")));
     witness.expect_value(&watched, 1);
     bench.write("main.comp", shader("", 2));
     witness.expect_value(&watched, 2);
     bench.pipelines.wait().unwrap();
     assert_eq!(bench.value(&pipeline), Some(1));
+}
+
+#[test]
+fn as_spirv_from_another_compiler_and_half_a_file_loses_nothing() {
+    let module = |value| -> Vec<u8> {
+        let compiled =
+            Compiler::new().compile(Source::new("a.comp", &shader("", value)), &Options::new(), &mut NoIncludes);
+        compiled.unwrap().spirv().iter().flat_map(|word| word.to_le_bytes()).collect()
+    };
+    let mut bench = Bench::new();
+    bench.write("main.SPV", module(1));
+    let pipeline = bench.request(vulkiln_live::Program::compute(bench.path("main.SPV")));
+    bench.expect_value(&pipeline, 1);
+    bench.write("main.SPV", &module(2)[..36]);
+    bench.expect_error("main.SPV");
+    assert_eq!(bench.value(&pipeline), Some(1));
+    bench.write("main.SPV", module(2));
+    bench.expect_value(&pipeline, 2);
 }

@@ -6,7 +6,7 @@ use spirv::StorageClass;
 use super::{Checker, Declarator, Storage};
 use crate::Stage;
 use crate::feedback::captured_size;
-use crate::ir::layout::round_up;
+use crate::ir::layout::{Packing, round_up};
 use crate::ir::{Decorations, Flags, Global, GlobalId, Length, Number, Scalars, StructId, Type};
 use crate::names::Symbol;
 use crate::reflect::Scalar;

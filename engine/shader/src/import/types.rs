@@ -192,7 +192,7 @@ impl Importer<'_> {
             return unsupported("a struct that holds an image or a sampler");
         } else if let Some(builtin) = decorations.builtin {
             ensure(role == Role::InterfaceBlock, "only an input or an output can be built in")?;
-            (name, ty) = self.builtin(builtin, ty, true)?;
+            (name, ty) = self.builtin_variable(builtin, ty, true)?;
         }
         let offset = if role == Role::InterfaceBlock { None } else { decorations.take(Number::XfbOffset) };
         let mut member = Member::new(name, Span::NONE, ty, decorations);

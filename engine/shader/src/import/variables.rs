@@ -80,7 +80,7 @@ impl Importer<'_> {
         let mut name = self.annotations.name((raw.id, None));
         if let Some(builtin) = decorations.builtin {
             ensure(matches!(storage, Input | Output), "only an input or an output can be built in")?;
-            (name, ty) = self.builtin(builtin, ty, false)?;
+            (name, ty) = self.builtin_variable(builtin, ty, false)?;
             let varies = builtin == BuiltIn::HelperInvocation && self.options.spirv() >= SpirvVersion::V1_6;
             decorations.flags |=
                 if varies && !self.module.vulkan_memory_model { Flags::VOLATILE } else { Flags::empty() };
@@ -129,7 +129,7 @@ impl Importer<'_> {
     }
 
     /// The name that GLSL gives this built-in, and the type with its sign.
-    pub(super) fn builtin(&mut self, builtin: BuiltIn, ty: Type, is_member: bool) -> Outcome<(Symbol, Type)> {
+    pub(super) fn builtin_variable(&mut self, builtin: BuiltIn, ty: Type, is_member: bool) -> Outcome<(Symbol, Type)> {
         let known = variables_for(builtin).find(|it| is_member || it.stages.contains(self.module.stage));
         let Some(known) = known else {
             return unsupported(format!("the built-in {builtin:?}, in a {} shader,", self.module.stage));

@@ -8,6 +8,8 @@ const MOST_LOOP_DEPTH: u32 = 64;
 /// The same for loops with several entries, which tangled graphs can nest as deep as they are long.
 const MOST_DISPATCH_DEPTH: u32 = 3;
 
+type IsEntry<'a> = &'a dyn Fn(NodeId, NodeId, &[NodeId], bool) -> bool;
+
 /// The nodes of a loop, or of the whole function.
 struct Region {
     members: Vec<NodeId>,
@@ -36,7 +38,7 @@ pub(super) fn find(graph: &mut Graph) {
         marks.grow(graph.nodes.len(), Mark::default());
         let cycles = cycles(graph, &region, &mut marks);
         let mut entries = vec![Vec::new(); cycles.len()];
-        let mut add_entries = |is_entry: &dyn Fn(NodeId, NodeId, &[NodeId], bool) -> bool| {
+        let mut add_entries = |is_entry: IsEntry<'_>| {
             for (&from, &to) in
                 region.members.iter().flat_map(|from| graph.nodes[*from].targets.iter().map(move |to| (from, to)))
             {

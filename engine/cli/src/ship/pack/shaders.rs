@@ -13,7 +13,9 @@ use crate::compile::messages::{self, Failure};
 
 /// Whether a file's name says that it is a shader stage or a user's program.
 pub fn is_program(path: &Path) -> bool {
-    Kind::from_path(path).is_some() || Stage::from_path(path).is_some()
+    Kind::from_path(path).is_some()
+        || Stage::from_path(path).is_some()
+        || vulkiln_shader::Source::new(path, "").is_spirv()
 }
 
 /// Prints the errors, and returns how many there are.
@@ -23,7 +25,8 @@ pub fn check(assets: &Assets) -> usize {
     let is_shader =
         |name: &Path| is_program(name) || name.extension().is_some_and(|it| it.eq_ignore_ascii_case("glsl"));
     for name in assets.files.iter().filter(|name| is_shader(name)) {
-        let (input, mut includer) = (Input { path: assets.folder.join(name), stage: None }, FileIncluder::new());
+        let (input, mut includer) =
+            (Input { path: assets.folder.join(name), stage: None, entry_point: None }, FileIncluder::new());
         let checked = job::check(&arguments, &input, &mut compiler, &mut includer);
         let includes = includer.files_read().iter().filter(|file| without_dots(file) != input.path);
         // Two broken files that include each other must not excuse each other.

@@ -191,7 +191,7 @@ impl Builder<'_, '_> {
             _ => false,
         };
         let is_usual = match self.unit.module.stage {
-            Stage::TessellationControl => (semantics & STORAGE - Semantics::OUTPUT_MEMORY).is_empty(),
+            Stage::TessellationControl => (semantics & (STORAGE - Semantics::OUTPUT_MEMORY)).is_empty(),
             _ => first == last && semantics & STORAGE == Semantics::WORKGROUP_MEMORY,
         };
         let (name, arguments) = match forms().find(is_like) {

@@ -64,11 +64,11 @@ impl Scopes {
                 statement.definition().filter(|(variable, value)| index >= outside && !value.mentions(*variable));
             statement
                 .uses(&mut |variable, _| self.mention(variable, place, defined.is_some_and(|it| it.0 == variable)));
-            let (repeat, outside) = match statement {
-                &Statement::Loop(Loop { form: Form::For { has_test, .. }, point, .. }) => {
+            let (repeat, outside) = match *statement {
+                Statement::Loop(Loop { form: Form::For { has_test, .. }, point, .. }) => {
                     (Some(point), [has_test.into(), usize::MAX])
                 }
-                &Statement::Loop(Loop { form, point, .. }) => (Some(point), [0, usize::from(form == Form::DoWhile)]),
+                Statement::Loop(Loop { form, point, .. }) => (Some(point), [0, usize::from(form == Form::DoWhile)]),
                 _ => (None, [0; 2]),
             };
             for (inner, outside) in statement.blocks().into_iter().zip(outside.into_iter().chain(std::iter::repeat(0)))

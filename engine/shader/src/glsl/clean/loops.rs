@@ -5,7 +5,7 @@ use crate::glsl::tree::{Form, Loop, Statement, VariableId};
 /// How far before its loop a counter's first value is looked for, and how far before the end its step.
 const MOST_SKIPPED: usize = 32;
 
-pub(super) fn choose_forms(block: &mut Vec<Statement>) {
+pub(super) fn choose_forms(block: &mut [Statement]) {
     for index in 0..block.len() {
         let Statement::Loop(inner) = &mut block[index] else { continue };
         inner.form = form(inner);

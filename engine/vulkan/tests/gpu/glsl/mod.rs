@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use ash::vk;
-use vulkiln_shader::{Compiler, FileIncluder, Optimization, Options, Shader, Source};
+use vulkiln_shader::{Compiler, FileIncluder, NoIncludes, Optimization, Options, Shader, Source};
 use vulkiln_testing::{DriverKind, with_driver};
 
 use crate::plain::Vulkan;
@@ -178,7 +178,27 @@ fn each_case_that_an_older_or_independent_driver_can_run_holds_there() {
     }
 }
 
-/// Guards the expected values themselves.
+#[test]
+fn each_case_holds_when_it_is_decompiled_and_compiled_again() {
+    with_driver(DriverKind::NewLavapipe, || {
+        let vulkan = Vulkan::open();
+        check_all(|case| {
+            let (mut compiler, options, mut faults) = (Compiler::new(), Options::new(), Vec::new());
+            for level in [Optimization::None, Optimization::Speed] {
+                let shader = case.compile(false, level)?;
+                let source = Source::new("own.spv", bytemuck::cast_slice::<u32, u8>(shader.spirv()));
+                let text =
+                    compiler.decompile(source, &options, &mut NoIncludes).map_err(|errors| errors.to_string())?.text;
+                let again = compiler.compile(Source::new("again.comp", &text), &options, &mut NoIncludes);
+                let found = case.run(&vulkan, &shader, again.map_err(|errors| errors.to_string())?.spirv());
+                faults.extend(found.iter().map(|fault| format!("at {level:?}, {fault}")));
+            }
+            Ok(faults)
+        });
+    });
+}
+
+/// Guards the expected values themselves, and the import of another compiler's code.
 #[test]
 fn each_case_holds_when_glslc_compiles_it() {
     let Some(glslc) = vulkiln_testing::tool("glslc") else { return };
@@ -196,11 +216,15 @@ fn each_case_holds_when_glslc_compiles_it() {
             if !output.status.success() {
                 return Err(String::from_utf8_lossy(&output.stderr).into());
             }
-            Ok(case.run(
-                &vulkan,
-                &case.compile(false, Optimization::None)?,
-                &bytemuck::pod_collect_to_vec(&output.stdout),
-            ))
+            let shader = case.compile(false, Optimization::None)?;
+            let mut faults = case.run(&vulkan, &shader, &bytemuck::pod_collect_to_vec(&output.stdout));
+            let (source, options) =
+                (Source::new("glslc.spv", &output.stdout), Options::new().optimization(Optimization::Speed));
+            let imported =
+                Compiler::new().compile(source, &options, &mut NoIncludes).map_err(|errors| errors.to_string())?;
+            faults
+                .extend(case.run(&vulkan, &shader, imported.spirv()).iter().map(|fault| format!("imported, {fault}")));
+            Ok(faults)
         });
     });
 }

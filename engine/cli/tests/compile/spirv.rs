@@ -1,0 +1,192 @@
+//! SPIR-V as an input, and `vulkiln decompile`.
+
+use std::fs;
+use std::process::Command;
+
+use crate::{Outcome, Project, VULKILN};
+
+fn run(project: &Project, arguments: &str) -> Outcome {
+    project.run(Command::new(VULKILN).args(arguments.split_whitespace()), "")
+}
+
+const WRITTEN: &str = "#version 450
+layout(location = 0) in vec2 uv;
+layout(location = 0) out vec4 color;
+layout(set = 1, binding = 2) uniform Scene { int count; float edge; } scene;
+
+void split(float whole, out float low, inout float high) {
+    low = fract(whole);
+    high += floor(whole);
+}
+
+void main() {
+    float sum = 0.0;
+    for (int step_ = 0; step_ < scene.count; step_++) {
+        float part;
+        split(uv.x * float(step_), part, sum);
+        if (part > scene.edge && sqrt(sum) < uv.y) {
+            break;
+        } else if (part < 0.25 || sin(sum) > 0.5) {
+            sum *= 0.5;
+        }
+    }
+    while (sum > 4.0) {
+        sum -= scene.edge;
+    }
+    color = vec4(sum < 1.0 ? exp(sum) : log(sum));
+}
+";
+
+#[test]
+fn what_glslc_compiled_reads_as_it_was_written() {
+    let project = Project::new(&[("a.frag", WRITTEN)]);
+    project.spirv_tool("glslc", "-O0 a.frag -o a.spv").bytes();
+    let text = run(&project, "decompile a.spv").text();
+    let lines = |text: &str| {
+        text[text.find("void split").unwrap()..]
+            .lines()
+            .map(|it| it.trim().to_owned())
+            .filter(|it| !it.is_empty())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(lines(&text), lines(WRITTEN), "{text}");
+    assert!(text.contains("set = 1, binding = 2") && text.contains("} scene;"), "{text}");
+}
+
+/// A loop with two ways in, and no merge instruction.
+const TANGLED: &str = r#"
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Fragment %shade "shade" %start %result
+    OpEntryPoint GLCompute %idle "idle"
+    OpExecutionMode %shade OriginUpperLeft
+    OpExecutionMode %idle LocalSize 8 1 1
+    OpName %start "start"
+    OpDecorate %start Location 3
+    OpDecorate %result Location 0
+    %void = OpTypeVoid
+    %signature = OpTypeFunction %void
+    %float = OpTypeFloat 32
+    %bool = OpTypeBool
+    %input = OpTypePointer Input %float
+    %output = OpTypePointer Output %float
+    %start = OpVariable %input Input
+    %result = OpVariable %output Output
+    %two = OpConstant %float 2
+    %idle = OpFunction %void None %signature
+    %only = OpLabel
+    OpReturn
+    OpFunctionEnd
+    %shade = OpFunction %void None %signature
+    %entry = OpLabel
+    %first = OpLoad %float %start
+    %small = OpFOrdLessThan %bool %first %two
+    OpBranchConditional %small %add %halve
+    %add = OpLabel
+    %a = OpPhi %float %first %entry %halved %halve
+    %added = OpFAdd %float %a %two
+    OpBranch %halve
+    %halve = OpLabel
+    %b = OpPhi %float %first %entry %added %add
+    %halved = OpFDiv %float %b %two
+    %large = OpFOrdGreaterThan %bool %halved %two
+    OpBranchConditional %large %add %end
+    %end = OpLabel
+    OpStore %result %halved
+    OpReturn
+    OpFunctionEnd"#;
+
+fn assembled(text: &str) -> Project {
+    let project = Project::new(&[("module.spvasm", text)]);
+    project.spirv_tool("spirv-as", "--target-env spv1.0 module.spvasm -o module.spv").bytes();
+    project
+}
+
+#[test]
+fn an_entry_point_is_chosen_by_name_or_stage_and_comes_out_structured() {
+    let project = assembled(TANGLED);
+    project.compile("module.spv -o out.spv").fails(1, "`shade` (frag), `idle` (comp)");
+    project.compile("-fentry-point=other module.spv -o out.spv").fails(1, "no entry point has that name");
+    for flags in ["-fentry-point=shade", "-O -fshader-stage=frag", "-fentry-point=idle"] {
+        project.compile(&format!("{flags} module.spv -o out.spv")).bytes();
+        project.spirv_tool("spirv-val", "--target-env vulkan1.3 out.spv").bytes();
+    }
+    let interface: serde_json::Value =
+        serde_json::from_str(&run(&project, "reflect -fentry-point=shade module.spv").text()).unwrap();
+    assert_eq!((&interface["inputs"][0]["name"], &interface["inputs"][0]["location"]), (&"start".into(), &3.into()));
+}
+
+#[test]
+fn a_fault_is_placed_by_its_word_and_the_input_is_never_overwritten() {
+    let project = assembled(&TANGLED.replace("OpFAdd %float %a %two", "OpIsFinite %bool %a"));
+    let bytes = project.read("module.spv");
+    let is_finite = (4 << 16 | rspirv::spirv::Op::IsFinite as u32).to_le_bytes();
+    let word = bytes.chunks(4).position(|word| word == is_finite).unwrap();
+    run(&project, "decompile -fentry-point=shade module.spv").fails(1, &format!("at word {word}: OpIsFinite"));
+    fs::write(project.path("cut.spv"), &bytes[..4 * word + 8]).unwrap();
+    run(&project, "decompile cut.spv").fails(1, &format!("at word {word}: "));
+    project.write("text.spv", crate::EMPTY_SHADER);
+    run(&project, "decompile text.spv").fails(1, "not SPIR-V");
+    project.compile("-c -fentry-point=idle module.spv").fails(1, "is also a source");
+    assert_eq!(project.compile("-M module.spv -o -").text().split(':').nth(1), Some(" module.spv\n"));
+    project.compile("-E module.spv").fails(1, "SPIR-V has no text");
+    assert_eq!(project.read("module.spv"), bytes);
+}
+
+#[test]
+fn names_stay_text_and_lines_are_kept() {
+    let project = assembled(&TANGLED.replace("\"start\"", "\"x; } void evil() { é\""));
+    run(&project, "decompile -fentry-point=shade module.spv -o again.frag").bytes();
+    project.spirv_tool("glslc", "again.frag -o again.spv").bytes();
+    assert!(!String::from_utf8(project.read("again.frag")).unwrap().contains("evil()"));
+
+    project.write("a.frag", WRITTEN);
+    project.spirv_tool("glslc", "-g a.frag -o a.spv").bytes();
+    project.compile("-g a.spv -o b.spv").bytes();
+    let listing = project.spirv_tool("spirv-dis", "b.spv").text();
+    let before_fract = listing[..listing.find(" Fract ").unwrap()].lines().rfind(|line| line.contains("OpLine"));
+    assert!(listing.contains("OpString \"a.frag\"") && before_fract.unwrap().contains(" 7 "), "{listing}");
+}
+
+const OUTPUTS: &str = "#version 450
+layout(location = 0) out dvec2 wide;
+layout(location = 1) out Pair { vec3 first; float second; } pair;
+layout(location = 4, xfb_offset = 0) out mat2 turn;
+void main() { gl_Position = vec4(1); wide = dvec2(2); pair.first = vec3(3); pair.second = 4; turn = mat2(5); }";
+
+#[test]
+fn a_feedback_layout_shows_in_reflection_and_survives_a_round_trip() {
+    let project = Project::new(&[("a.vert", OUTPUTS)]);
+    let captured = |arguments: &str| {
+        let interface: serde_json::Value =
+            serde_json::from_str(&run(&project, &format!("reflect {arguments}")).text()).unwrap();
+        let buffer = |it: &serde_json::Value| {
+            let outputs = it["outputs"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|it| format!(" {}@{}", it["name"].as_str().unwrap(), it["offset"]));
+            format!("{} by {}:{}", it["buffer"], it["stride"], outputs.collect::<String>())
+        };
+        interface["feedback"].as_array().unwrap().iter().map(buffer).collect::<Vec<_>>()
+    };
+    assert_eq!(captured("a.vert"), ["0 by 16: turn@0"]);
+    let flag = "-ffeedback=2,wide,+4,Pair.first//gl_Position:32";
+    let wanted = ["0 by 40: pair.second@0 wide@8 pair.first@28", "2 by 32: gl_Position@0"];
+    project.compile(&format!("{flag} a.vert -o a.spv")).bytes();
+    project.spirv_tool("spirv-val", "--target-env vulkan1.3 a.spv").bytes();
+    run(&project, "decompile a.spv -o again.vert").bytes();
+    project.spirv_tool("glslc", "again.vert -o again.spv").bytes();
+    for input in [&format!("{flag} a.vert"), "a.spv", "again.vert", "again.spv"] {
+        assert_eq!(captured(input), wanted, "{input}");
+    }
+    for (layout, cause) in [
+        ("speed", "no output `speed`; the shader has `wide`"),
+        ("wide,0", "`wide` is captured a second time"),
+        ("pair.first/pair.second", "in buffer 1, `pair.second` is in a block that goes to another buffer"),
+        ("wide:20", "the stride is 20, and must be a multiple of 8 from 16"),
+        ("0/1/4//gl_Position", "at most 4"),
+    ] {
+        project.compile(&format!("-ffeedback={layout} a.vert")).fails(1, cause);
+    }
+}
