@@ -48,7 +48,7 @@ pub(super) fn clean(routine: &mut Routine, module: &Module) {
         block.retain(|statement| !matches!(statement, Statement::Assign { value, .. } if is_undefined(module, value)));
     });
     simplify(routine, module);
-    walk_blocks(&mut routine.body, &mut loops::choose_forms);
+    walk_blocks(&mut routine.body, &mut |block| loops::choose_forms(block));
     declare::declare(routine);
 }
 
