@@ -106,7 +106,9 @@ fn a_pixel_of_spirv_is_traced_with_the_values_that_are_given() {
     let debug = |values| without_vulkan(&folder, &format!("debug a.spv --size 4x8 --pixel 1,0 {values}"));
     let output = debug("--set turn=0,1,2,0 --set scene.count=3 --set normal=0,0,8 --set albedo=green.png").output;
     assert!(
-        output.contains("turned = (0.125, 0.375)") && output.contains("writes (0.125, 3.375, 1.0, 3.0)"),
+        output.contains("scene.turn * uv;")
+            && output.contains(" = (0.125, 0.375)")
+            && output.contains("writes (0.125, 3.375, 1.0, 3.0)"),
         "{output}"
     );
     assert!(debug("--set trun=1").errors.contains("a.spv has no `trun`; what it has: scene.count, scene.turn"));

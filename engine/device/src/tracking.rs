@@ -124,7 +124,7 @@ impl Device {
         }
         // Loads beside stores are the shader's to order, and a copy checks that its two ranges are apart.
         let ordered = (Uses::LOAD | Uses::STORE).contains(all) || (Uses::COPY_FROM | Uses::COPY_TO).contains(all);
-        if all.intersects(Uses::WRITE) && !ordered {
+        if all.intersects(Uses::WRITE) && !ordered && all != Uses::CAPTURE {
             return Err(conflict("buffer", &slot.name, all));
         }
         slot.pending = all;

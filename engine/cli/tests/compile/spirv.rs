@@ -24,10 +24,11 @@ void main() {
     for (int step_ = 0; step_ < scene.count; step_++) {
         float part;
         split(uv.x * float(step_), part, sum);
-        if (part > scene.edge && sqrt(sum) < uv.y) {
-            break;
-        } else if (part < 0.25 || sin(sum) > 0.5) {
+        if (part > scene.edge && sqrt(sum) < uv.y) break;
+        if (part < 0.25 || sin(sum) > 0.5) {
             sum *= 0.5;
+        } else if (part > 0.75) {
+            color = vec4(part);
         }
     }
     while (sum > 4.0) {

@@ -11,10 +11,19 @@ struct Classes {
 }
 
 pub(super) fn coalesce(routine: &mut Routine) {
-    let mut copies = Vec::new();
+    let (mut copies, mut namesakes) = (Vec::new(), Vec::new());
+    let name = |variable: VariableId| Some(routine.variables[variable].name).filter(|&it| it != Symbol::EMPTY);
     walk(&routine.body, &mut |it| {
-        copies.extend(it.definition().and_then(|(target, value)| Some([target, value.variable()?])))
+        let Some((target, value)) = it.definition() else { return };
+        copies.extend(value.variable().map(|source| [target, source]));
+        // As in `x = x + 1`, which was one variable before it became two values.
+        let is_namesake =
+            |&source: &VariableId| source != target && name(target).is_some() && name(source) == name(target);
+        value.visit(&mut |it| namesakes.extend(it.variable().filter(is_namesake).map(|source| [target, source])));
     });
+    // A join's own name goes before those of the values that reach it.
+    copies.sort_by_key(|&[target, _]| name(target).is_none());
+    copies.extend(namesakes);
     if copies.is_empty() {
         return;
     }

@@ -138,6 +138,10 @@ impl Writer<'_, '_> {
             layout(&captured.map(|it| numbers(&it.decorations, &FEEDBACK).collect::<Vec<_>>()).unwrap_or_default());
         let (storage, direction) = if is_output { (StorageClass::Output, "out") } else { (StorageClass::Input, "in") };
         let name = if self.unit.module.stage == Stage::Mesh { "gl_MeshPerVertexEXT" } else { "gl_PerVertex" };
+        // glslang takes no stride from this block.
+        if let Some(Used { decorations, .. }) = captured {
+            _ = write!(text, "\n{}out;", layout(&numbers(decorations, &FEEDBACK[..2]).collect::<Vec<_>>()));
+        }
         _ = writeln!(text, "\n{own}{direction} {name} {{");
         for Used { global, builtin, ty, decorations } in members {
             let offset = layout(&numbers(decorations, &[(Number::XfbOffset, "xfb_offset")]).collect::<Vec<_>>());

@@ -250,9 +250,10 @@ impl Printer<'_, '_, '_> {
                 let start = start.and_then(|start| self.simple(start, true));
                 let test = self.test(body.first().filter(|_| has_test));
                 let steps: Vec<_> = step.iter().filter_map(|it| self.simple(it, false)).collect();
-                self.line(match (start, steps.is_empty()) {
-                    (None, true) => format!("{attribute}while ({}) {{", test.as_deref().unwrap_or("true")),
-                    (start, _) => format!(
+                let is_while = start.is_none() && (steps.is_empty() || !body.iter().any(Statement::continues));
+                self.line(match is_while {
+                    true => format!("{attribute}while ({}) {{", test.as_deref().unwrap_or("true")),
+                    false => format!(
                         "{attribute}for ({}; {}; {}) {{",
                         start.unwrap_or_default(),
                         test.unwrap_or_default(),
@@ -260,6 +261,7 @@ impl Printer<'_, '_, '_> {
                     ),
                 });
                 self.block(&body[usize::from(has_test)..]);
+                self.block(if is_while { step } else { &[] });
             }
             Form::DoWhile => {
                 self.line(format!("{attribute}do {{"));

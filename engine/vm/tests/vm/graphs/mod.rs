@@ -71,7 +71,9 @@ fn large_graphs_stay_right_and_grow_in_proportion() {
     for (reach, is_reducible) in [(3, true), (3, false), (60, true), (60, false)] {
         let [small, large] = [300, 3000].map(|blocks| Graph::new(1, blocks, reach, is_reducible));
         let what = format!("a graph of reach {reach}, reducible: {is_reducible}");
-        check(&large, &what, Optimization::None);
+        check(&small, &what, Optimization::None);
+        let expected: Vec<_> = (0..INVOCATIONS).map(|invocation| large.run(invocation)).collect();
+        assert_eq!(results(Source::new("graph.spv", &large.spirv()), Optimization::None), expected, "{what}");
         assert_valid(&structured(&small.spirv()), &what);
         for spirv in [small.spirv(), large.spirv()] {
             let growth = structured(&spirv).len() as f64 / spirv.len() as f64;
