@@ -128,6 +128,7 @@ impl<'a> Encoder<'a> {
                 Command::Scissor(rectangle) => device.cmd_set_scissor(out, 0, &[convert::rectangle(rectangle)]),
                 Command::Cull(cull) => device.cmd_set_cull_mode(out, convert::cull(cull)),
                 Command::FrontFace(face) => device.cmd_set_front_face(out, convert::front_face(face)),
+                Command::DiscardPrimitives => device.cmd_set_rasterizer_discard_enable(out, true),
                 Command::BlendConstant(color) => device.cmd_set_blend_constants(out, &color),
                 Command::StencilReference { value } => {
                     device.cmd_set_stencil_reference(out, vk::StencilFaceFlags::FRONT_AND_BACK, value)

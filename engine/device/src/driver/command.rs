@@ -79,6 +79,8 @@ pub enum Command {
     Scissor([u32; 4]),
     Cull(Cull),
     FrontFace(FrontFace),
+    /// Follows the binding of a pipeline that rasterises nothing.
+    DiscardPrimitives,
     BlendConstant([f32; 4]),
     StencilReference {
         value: u32,

@@ -142,6 +142,9 @@ impl<'a> RenderPass<'a> {
             let clash = graphics.writes_depth && self.read_only_depth;
             ensure!(!clash, Mismatch, "pipeline `{name}` writes to the depth target, which is read-only");
             self.device.bind_pipeline(pipeline)?;
+            if built.is_empty() {
+                self.device.record(Command::DiscardPrimitives);
+            }
             self.reader.set_pipeline(self.device, graphics.destinations)?;
             self.wanted_slots = graphics.vertex_slots;
         }

@@ -162,6 +162,10 @@ impl TargetFormats {
     pub fn new(mut colors: impl Iterator<Item = Format>, depth: Option<Format>, samples: u32) -> Self {
         Self { colors: std::array::from_fn(|_| colors.next()), depth, samples }
     }
+
+    pub fn is_empty(&self) -> bool {
+        self.colors[0].is_none() && self.depth.is_none()
+    }
 }
 
 impl fmt::Display for TargetFormats {

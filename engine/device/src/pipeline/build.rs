@@ -106,9 +106,7 @@ impl PipelineBuilder {
         };
         let description = GraphicsDescription { vertex_buffers, attributes, colors: &colors, raster };
         let pipeline = self.build(name, stages, Some(description), PipelineKind::Graphics(graphics))?;
-        if !discard {
-            self.shared.optimizer.add(&pipeline);
-        }
+        self.shared.optimizer.add(&pipeline);
         Ok(pipeline)
     }
 

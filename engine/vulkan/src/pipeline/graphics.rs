@@ -6,13 +6,15 @@ use vulkiln_device::{Blend, Compare, Features, Stencil, Topology};
 
 use crate::convert;
 
-const DYNAMIC: [vk::DynamicState; 6] = [
+/// The last is only for pipelines that discard. Were that static, the others would count as static too.
+const DYNAMIC: [vk::DynamicState; 7] = [
     vk::DynamicState::VIEWPORT,
     vk::DynamicState::SCISSOR,
     vk::DynamicState::CULL_MODE,
     vk::DynamicState::FRONT_FACE,
     vk::DynamicState::BLEND_CONSTANTS,
     vk::DynamicState::STENCIL_REFERENCE,
+    vk::DynamicState::RASTERIZER_DISCARD_ENABLE,
 ];
 
 /// Lends `create` all of a pipeline but its stages and layout.
@@ -37,7 +39,8 @@ pub(super) fn with_state<T>(
     let (formats, blends): (Vec<_>, Vec<_>) =
         graphics.colors.iter().map(|color| (convert::format(color.0), blend(color.1))).unzip();
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
-    let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&DYNAMIC);
+    let dynamic = vk::PipelineDynamicStateCreateInfo::default()
+        .dynamic_states(&DYNAMIC[..DYNAMIC.len() - usize::from(!raster.discard)]);
     let mut rendering = vk::PipelineRenderingCreateInfo::default()
         .color_attachment_formats(&formats)
         .depth_attachment_format(raster.depth_format.map(convert::format).unwrap_or_default())
@@ -78,7 +81,6 @@ fn rasterization(raster: &RasterState, features: Features) -> vk::PipelineRaster
     let bias = raster.depth_bias.unwrap_or_default();
     vk::PipelineRasterizationStateCreateInfo::default()
         .polygon_mode(if raster.wireframe { vk::PolygonMode::LINE } else { vk::PolygonMode::FILL })
-        .rasterizer_discard_enable(raster.discard)
         .line_width(1.0)
         .depth_clamp_enable(raster.depth_clamp)
         .depth_bias_enable(raster.depth_bias.is_some())

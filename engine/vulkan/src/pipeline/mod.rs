@@ -44,8 +44,7 @@ impl Pipelines {
         let mut holds = Holds { name: description.name.into(), layout, libraries: Vec::new() };
         let layout = holds.layout.raw;
         let pipeline = match &description.graphics {
-            // A pipeline that rasterises nothing has only the first half.
-            Some(graphics) if context.capabilities.linking != Linking::Whole && !graphics.raster.discard => {
+            Some(graphics) if context.capabilities.linking != Linking::Whole => {
                 holds.libraries = self.find_libraries(description, graphics, &holds.layout)?;
                 self.link(&holds, vk::PipelineCreateFlags::empty())
             }
