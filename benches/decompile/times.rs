@@ -33,11 +33,20 @@ fn decompile(compiler: &mut Compiler, module: &[u8]) -> Option<String> {
     Some(compiler.decompile(Source::new("a.spv", module), &Options::new(), &mut NoIncludes).ok()?.text)
 }
 
-fn cross(module: &Path, iterations: u32) -> Option<(String, Duration)> {
-    let (mut command, began) = (Command::new("spirv-cross"), Instant::now());
+fn cross(module: &Path, iterations: u32) -> Option<String> {
+    let mut command = Command::new("spirv-cross");
     let output =
         command.args(["-V", "--iterations", &iterations.to_string()]).arg(module).output().expect("spirv-cross runs");
-    output.status.success().then(|| (String::from_utf8_lossy(&output.stdout).into(), began.elapsed()))
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into())
+}
+
+fn shortest(mut work: impl FnMut()) -> Duration {
+    let once = |_| {
+        let began = Instant::now();
+        work();
+        began.elapsed()
+    };
+    (0..3).map(once).min().unwrap_or_default()
 }
 
 fn without_merges(module: &[u8]) -> Vec<u8> {
@@ -82,9 +91,7 @@ fn compare(folder: &Path) {
         for shader in shaders(folder) {
             let made =
                 Command::new("glslc").args(["--target-env=vulkan1.3", level, "-o"]).args([&file, &shader]).output();
-            let Some((their_text, once)) =
-                made.expect("glslc runs").status.success().then(|| cross(&file, 1)).flatten()
-            else {
+            let Some(their_text) = made.expect("glslc runs").status.success().then(|| cross(&file, 1)).flatten() else {
                 continue;
             };
             let module = std::fs::read(&file).expect("glslc wrote it");
@@ -94,10 +101,10 @@ fn compare(folder: &Path) {
                 eprintln!("refused: {}", shader.display());
                 continue;
             };
-            let theirs = cross(&file, ITERATIONS + 1).expect("it worked once").1.saturating_sub(once);
-            let began = Instant::now();
-            (0..ITERATIONS).for_each(|_| _ = std::hint::black_box(decompile(&mut Compiler::new(), &module)));
-            let ours = began.elapsed();
+            let theirs = |iterations| shortest(|| _ = cross(&file, iterations));
+            let theirs = theirs(ITERATIONS + 1).saturating_sub(theirs(1));
+            let ours =
+                shortest(|| (0..ITERATIONS).for_each(|_| _ = std::hint::black_box(decompile(&mut compiler, &module))));
             (times[0], times[1], compared, slower) =
                 (times[0] + ours, times[1] + theirs, compared + 1, slower + u32::from(ours > theirs));
             counts.iter_mut().zip([their_text, text, stripped]).for_each(|(count, text)| *count += statements(&text));
@@ -124,12 +131,8 @@ fn scale() {
         for blocks in [100, 1_000, 10_000] {
             let (module, mut compiler) = (Graph::new(1, blocks, reach, is_reducible).spirv(), Compiler::new());
             let mut measure = |work: &dyn Fn(&mut Compiler) -> usize| {
-                let once = |_| {
-                    let began = Instant::now();
-                    let size = work(&mut compiler);
-                    (began.elapsed(), size)
-                };
-                let (time, size) = (0..5).map(once).min().unwrap_or_default();
+                let mut size = 0;
+                let time = shortest(|| size = work(&mut compiler));
                 (time.as_secs_f64() * 1e6 / blocks as f64, size as f64)
             };
             let source = Source::new("graph.spv", &module);

@@ -30,6 +30,8 @@ pub(super) struct Annotations {
 impl Annotations {
     pub fn new(binary: &Binary<'_>, names: &mut Names) -> Self {
         let mut all = Self::default();
+        all.names.reserve(binary.declarations().len() / 2);
+        all.decorations.reserve(binary.declarations().len() / 4);
         for raw in binary.declarations() {
             let (target, rest) = match (raw.op, raw.operands) {
                 (Core::Name | Core::Decorate, [id, rest @ ..]) => ((*id, None), rest),

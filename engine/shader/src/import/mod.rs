@@ -177,6 +177,7 @@ impl<'a> Importer<'a> {
     fn run(&mut self) -> Outcome {
         self.calls = calls::Calls::survey(self.binary, self.entry.function)?;
         let storages = self.block_storages();
+        self.entities.reserve(self.binary.declarations().len());
         for raw in self.binary.declarations().iter().filter(|raw| raw.id != 0 && raw.op != Core::Variable) {
             self.at = raw.offset;
             let entity = if raw.ty == 0 { self.declare_type(raw, &storages) } else { self.declare_constant(raw) };

@@ -1,9 +1,11 @@
 //! Splits a module into instructions. rspirv checks each against the grammar.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rspirv::binary::{Consumer, ParseAction, ParseState};
 use rspirv::dr;
+use rustc_hash::FxHashMap;
 use spirv::{MAGIC_NUMBER, Op as Core};
 
 use super::{Outcome, Refusal};
@@ -60,6 +62,31 @@ fn fail<T>(at: usize, cause: impl Into<String>) -> Outcome<T> {
     Err(Refusal::Because(cause.into(), Some(at)))
 }
 
+/// An instruction whose operands are all single words of any value.
+#[derive(Clone, Copy)]
+struct Plain {
+    shape: [bool; 2],
+    least: usize,
+    most: usize,
+}
+
+/// Most instructions are plain, and their length is all there is to check. rspirv's parser would take a tenth of the time.
+fn plain(op: Core) -> Option<Plain> {
+    use rspirv::grammar::OperandKind::{IdRef, IdResult, IdResultType, LiteralInteger};
+    use rspirv::grammar::{INSTRUCTION_TABLE, Instruction, OperandQuantifier};
+    static ALL: OnceLock<FxHashMap<Core, Plain>> = OnceLock::new();
+    let describe = |Instruction { opcode, operands, .. }: &Instruction<'_>| {
+        let count = |quantifier| operands.iter().filter(|it| it.quantifier == quantifier).count();
+        let most = if count(OperandQuantifier::ZeroOrMore) > 0 { usize::MAX } else { operands.len() };
+        let shape = [IdResultType, IdResult].map(|kind| operands.iter().any(|it| it.kind == kind));
+        // rspirv needs to know the width of a constant's type.
+        let is_plain = operands.iter().all(|it| matches!(it.kind, IdRef | IdResult | IdResultType | LiteralInteger));
+        (is_plain && *opcode != Core::TypeInt)
+            .then(|| (*opcode, Plain { shape, least: count(OperandQuantifier::One), most }))
+    };
+    ALL.get_or_init(|| INSTRUCTION_TABLE.iter().filter_map(describe).collect()).get(&op).copied()
+}
+
 /// Whether each instruction has a type, and whether it has an id.
 struct Shapes(Vec<[bool; 2]>);
 
@@ -94,10 +121,13 @@ impl<'a> Binary<'a> {
         if bound > limits::IDS {
             return fail(3, format!("SPIR-V allows {} ids", limits::IDS));
         }
-        let (mut instructions, checked) = split(words)?;
+        let mut instructions = split(words)?;
+        let (known, checked) = for_rspirv(words, &instructions);
         let mut shapes = Shapes(Vec::with_capacity(instructions.len()));
         if let Err(state) = rspirv::binary::parse_words(checked, &mut shapes) {
-            let Some(Raw { op, offset, .. }) = instructions.get(shapes.0.len()) else {
+            let Some(Raw { op, offset, .. }) =
+                instructions.iter().zip(&known).filter(|it| it.1.is_none()).map(|it| it.0).nth(shapes.0.len())
+            else {
                 return fail(0, state.to_string());
             };
             return fail(
@@ -109,8 +139,9 @@ impl<'a> Binary<'a> {
                 },
             );
         }
-        let mut definitions = vec![0; bound as usize];
-        for ((index, raw), [has_type, has_id]) in (1..).zip(&mut instructions).zip(shapes.0) {
+        let (mut definitions, mut parsed) = (vec![0; bound as usize], shapes.0.into_iter());
+        for ((index, raw), known) in (1..).zip(&mut instructions).zip(known) {
+            let [has_type, has_id] = known.or_else(|| parsed.next()).unwrap_or_default();
             let mut take = |present: bool| present.then(|| raw.operands.split_off_first().copied()).flatten();
             let (ty, id) = (take(has_type), take(has_id));
             (raw.ty, raw.id) = (ty.unwrap_or(0), id.unwrap_or(0));
@@ -158,12 +189,10 @@ impl<'a> Binary<'a> {
     }
 }
 
-/// Also returns the words for rspirv. It would panic at a length beyond the end and at some `OpSpecConstantOp`s, and it
-/// cannot read others, so it gets an `OpUndef` for each of those.
-fn split(words: &[Word]) -> Outcome<(Vec<Raw<'_>>, Vec<Word>)> {
-    let (mut instructions, mut checked, mut offset) = (Vec::new(), words[..HEADER].to_vec(), HEADER);
+fn split(words: &[Word]) -> Outcome<Vec<Raw<'_>>> {
+    let (mut instructions, mut offset) = (Vec::with_capacity(words.len() / 3), HEADER);
     while let Some(&first) = words.get(offset) {
-        let Some(own @ [_, operands @ ..]) = words.get(offset..offset + (first >> 16) as usize) else {
+        let Some([_, operands @ ..]) = words.get(offset..offset + (first >> 16) as usize) else {
             return fail(
                 offset,
                 if first >> 16 == 0 { "an instruction has no length" } else { "the file ends within an instruction" },
@@ -172,12 +201,28 @@ fn split(words: &[Word]) -> Outcome<(Vec<Raw<'_>>, Vec<Word>)> {
         let Some(op) = Core::from_u32(first & 0xFFFF) else {
             return fail(offset, format!("opcode {} is unknown", first & 0xFFFF));
         };
-        match (op, operands) {
-            (Core::SpecConstantOp, &[ty, id, _, ..]) => checked.extend([3 << 16 | Core::Undef as u32, ty, id]),
-            _ => checked.extend_from_slice(own),
-        }
         instructions.push(Raw { op, offset, ty: 0, id: 0, operands });
-        offset += own.len();
+        offset += 1 + operands.len();
     }
-    Ok((instructions, checked))
+    Ok(instructions)
+}
+
+/// The shapes of the instructions that need no parser, and a module of the others.
+fn for_rspirv(words: &[Word], instructions: &[Raw<'_>]) -> (Vec<Option<[bool; 2]>>, Vec<Word>) {
+    // It must then follow every value's type, to know the width of a switch's labels.
+    let has_long = instructions.iter().any(|raw| matches!((raw.op, raw.operands), (Core::TypeInt, [_, 64, ..])));
+    let mut checked = Vec::with_capacity(words.len());
+    checked.extend_from_slice(&words[..HEADER]);
+    let shape = |&Raw { op, offset, operands, .. }: &Raw<'_>| {
+        match (op, plain(op).filter(|it| !has_long && (it.least..=it.most).contains(&operands.len()))) {
+            // It would panic at some of these, and cannot read others.
+            (Core::SpecConstantOp, _) if operands.len() >= 3 => {
+                checked.extend([3 << 16 | Core::Undef as u32, operands[0], operands[1]])
+            }
+            (_, Some(plain)) => return Some(plain.shape),
+            _ => checked.extend_from_slice(&words[offset..=offset + operands.len()]),
+        }
+        None
+    };
+    (instructions.iter().map(shape).collect(), checked)
 }

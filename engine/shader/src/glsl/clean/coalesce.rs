@@ -10,7 +10,8 @@ struct Classes {
     parents: Arena<VariableId, VariableId>,
 }
 
-pub(super) fn coalesce(routine: &mut Routine) {
+/// Returns whether anything may have changed.
+pub(super) fn coalesce(routine: &mut Routine) -> bool {
     let (mut copies, mut namesakes) = (Vec::new(), Vec::new());
     let name = |variable: VariableId| Some(routine.variables[variable].name).filter(|&it| it != Symbol::EMPTY);
     walk(&routine.body, &mut |it| {
@@ -24,8 +25,9 @@ pub(super) fn coalesce(routine: &mut Routine) {
     // A join's own name goes before those of the values that reach it.
     copies.sort_by_key(|&[target, _]| name(target).is_none());
     copies.extend(namesakes);
+    copies.retain(|&[one, other]| merged(routine.variables[one], routine.variables[other]).is_some());
     if copies.is_empty() {
-        return;
+        return false;
     }
     let mut classes = Classes { lives: liveness::analyse(routine), parents: Arena::default() };
     routine.variables.ids().for_each(|id| _ = classes.parents.push(id));
@@ -47,6 +49,7 @@ pub(super) fn coalesce(routine: &mut Routine) {
         }
         block.retain(|statement| statement.definition().is_none_or(|(target, value)| value.variable() != Some(target)));
     });
+    true
 }
 
 /// What stands for both, unless that would lose a name or a parameter.

@@ -39,15 +39,22 @@ fn is_undefined(module: &Module, expression: &Expression) -> bool {
 }
 
 pub(super) fn clean(routine: &mut Routine, module: &Module) {
+    let mut has_changed = true;
     for _ in 0..2 {
-        simplify(routine, module);
-        coalesce::coalesce(routine);
+        if has_changed {
+            simplify(routine, module);
+            has_changed = coalesce::coalesce(routine);
+        }
     }
     // So far these have told that the variable's old value is not needed.
     walk_blocks(&mut routine.body, &mut |block| {
+        let count = block.len();
         block.retain(|statement| !matches!(statement, Statement::Assign { value, .. } if is_undefined(module, value)));
+        has_changed |= block.len() < count;
     });
-    simplify(routine, module);
+    if has_changed {
+        simplify(routine, module);
+    }
     walk_blocks(&mut routine.body, &mut |block| loops::choose_forms(block));
     declare::declare(routine);
 }

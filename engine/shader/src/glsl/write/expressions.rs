@@ -1,5 +1,6 @@
 //! Expressions, with as few parentheses as are clear.
 
+use smallvec::SmallVec;
 use spirv::{BuiltIn, StorageClass};
 
 use super::Writer;
@@ -36,11 +37,12 @@ impl Writer<'_, '_> {
     /// In parentheses if it binds less tightly than `least`.
     fn within(&mut self, expression: &Expression, least: u8) -> String {
         let (text, own) = self.bare(expression);
-        if own < least { format!("({text})") } else { text }
+        if own < least { ["(", &text, ")"].concat() } else { text }
     }
 
     fn list(&mut self, name: &str, arguments: &[Expression]) -> String {
-        format!("{name}({})", arguments.iter().map(|it| self.expression(it)).collect::<Vec<_>>().join(", "))
+        let arguments: SmallVec<[String; 4]> = arguments.iter().map(|it| self.expression(it)).collect();
+        [name, "(", &arguments.join(", "), ")"].concat()
     }
 
     fn bare(&mut self, expression: &Expression) -> (String, u8) {
@@ -56,11 +58,11 @@ impl Writer<'_, '_> {
             Kind::Member(index) => self.member(&operands[0], index),
             Kind::Index => match operands[0].kind {
                 Kind::Global(id, _) if self.is_builtin_for_each_vertex(id) => self.global_name(id, Some(&operands[1])),
-                _ => format!("{}[{}]", self.within(&operands[0], POSTFIX), self.expression(&operands[1])),
+                _ => [&self.within(&operands[0], POSTFIX), "[", &self.expression(&operands[1]), "]"].concat(),
             },
             Kind::Swizzle(ref components) => {
                 let letters: String = components.iter().map(|&it| char::from(b"xyzw"[usize::from(it)])).collect();
-                format!("{}.{letters}", self.within(&operands[0], POSTFIX))
+                [&self.within(&operands[0], POSTFIX), ".", &letters].concat()
             }
             Kind::Referent | Kind::Output(_) => return self.bare(&operands[0]),
             Kind::Length => format!("{}.length()", self.within(&operands[0], POSTFIX)),
@@ -96,7 +98,7 @@ impl Writer<'_, '_> {
             };
             self.within(&operands[side], least)
         });
-        (format!("{left} {operator} {right}"), own)
+        ([&left, " ", operator, " ", &right].concat(), own)
     }
 
     fn member(&mut self, whole: &Expression, index: u32) -> String {
@@ -105,9 +107,8 @@ impl Writer<'_, '_> {
         match (builtin, &whole.root().kind) {
             (Some(builtin), &Kind::Global(global, _)) => self.builtin_name(builtin, global, whole.operands.get(1)),
             _ => {
-                let (whole, name) =
-                    (self.within(whole, POSTFIX), self.name_members(id, false).swap_remove(index as usize));
-                if whole.is_empty() { name } else { format!("{whole}.{name}") }
+                let (whole, name) = (self.within(whole, POSTFIX), &self.name_members(id, false)[index as usize]);
+                [whole.as_str(), if whole.is_empty() { "" } else { "." }, name].concat()
             }
         }
     }

@@ -276,7 +276,7 @@ impl Writer<'_, '_> {
             _ => self.packing(block, storage).map(|(packing, layouts)| (qualifiers.push(packing.into()), layouts).1)?,
         };
         let shared = members.iter().fold(allowed & ON_BLOCK, |shared, member| shared & member.decorations.flags);
-        for ((member, name), own) in members.iter().zip(self.name_members(block, is_anonymous)).zip(layouts) {
+        for ((member, name), own) in members.iter().zip(self.name_members(block, is_anonymous).to_vec()).zip(layouts) {
             let flags = self.qualifiers(member.decorations.flags & (allowed - shared));
             _ = writeln!(lines, "    {}{flags}{};", layout(&own), self.declarator(member.stored, &name));
         }

@@ -77,11 +77,13 @@ pub(super) fn write(unit: &mut Unit<'_>, order: &[FunctionId], reports: &mut Rep
     if writer.unit.module.vulkan_memory_model {
         header += "#pragma use_vulkan_memory_model\n";
     }
-    let mut text = String::new();
-    for section in [header, modes, writer.preamble, interface, code].iter().filter(|section| !section.is_empty()) {
+    let sections = [header, modes, writer.preamble, interface, code];
+    let mut text = String::with_capacity(sections.iter().map(|section| section.len() + LINE_WIDTH).sum());
+    for section in sections.iter().filter(|section| !section.is_empty()) {
         section.lines().chain([""]).for_each(|line| add_line(&mut text, line));
     }
-    Ok(text.trim_end().to_owned() + "\n")
+    text.truncate(text.trim_end().len());
+    Ok(text + "\n")
 }
 
 /// Adds no second empty line. A long one is broken at the outermost commas and operators.
@@ -104,5 +106,5 @@ fn add_line(text: &mut String, mut line: &str) {
         _ = writeln!(text, "{:margin$}{}", "", &line[..gap]);
         (line, margin) = (&line[gap + 1..], indent + 8);
     }
-    _ = writeln!(text, "{:margin$}{line}", "");
+    text.extend(std::iter::repeat_n(" ", margin).chain([line, "\n"]));
 }

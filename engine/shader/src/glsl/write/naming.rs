@@ -18,8 +18,10 @@ pub(super) struct Namer {
 
 /// With only what GLSL allows in a name. It is empty if nothing is left.
 fn legal(name: &str) -> String {
-    let words = name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let mut legal = words.collect::<Vec<_>>().join("_");
+    let mut legal = String::with_capacity(name.len() + 1);
+    for word in name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+        legal.extend([if legal.is_empty() { "" } else { "_" }, word]);
+    }
     legal.truncate(LONGEST_NAME);
     let is_special = legal.starts_with(|letter: char| letter.is_ascii_digit())
         || legal.starts_with("gl_")

@@ -54,7 +54,8 @@ impl Writer<'_, '_> {
 
 impl Printer<'_, '_, '_> {
     fn line(&mut self, line: impl std::fmt::Display) {
-        _ = writeln!(self.text, "{:1$}{line}", "", 4 * self.depth);
+        (0..self.depth).for_each(|_| self.text.push_str("    "));
+        _ = writeln!(self.text, "{line}");
     }
 
     fn release(&mut self, kept: usize) {

@@ -66,7 +66,7 @@ impl Writer<'_, '_> {
     }
 
     /// The names of a struct's members. Those of a block that has no instance name are taken among the globals.
-    pub(super) fn name_members(&mut self, id: StructId, are_global: bool) -> Vec<String> {
+    pub(super) fn name_members(&mut self, id: StructId, are_global: bool) -> &[String] {
         let Writer { unit, members, namer, .. } = self;
         let named = || {
             let mut own = Namer::default();
@@ -76,7 +76,7 @@ impl Writer<'_, '_> {
             };
             unit.module.types[id].members.iter().enumerate().map(name).collect()
         };
-        members.entry(id).or_insert_with(named).clone()
+        members.entry(id).or_insert_with(named)
     }
 
     /// A block that is used as a value gets a struct with the same members.
@@ -85,7 +85,7 @@ impl Writer<'_, '_> {
             return name.clone();
         }
         let (own, mut lines) = (self.unit.module.types[id].clone(), String::new());
-        for (member, name) in own.members.iter().zip(self.name_members(id, false)) {
+        for (member, name) in own.members.iter().zip(self.name_members(id, false).to_vec()) {
             _ = writeln!(lines, "    {};", self.declarator(member.stored, &name));
         }
         if own.members.is_empty() {
