@@ -54,6 +54,25 @@ fn what_glslc_compiled_reads_as_it_was_written() {
     assert!(text.contains("set = 1, binding = 2") && text.contains("} scene;"), "{text}");
 }
 
+#[test]
+fn optimised_loops_get_their_conditions_and_counters_back() {
+    let text = "#version 450
+        layout(location = 0) flat in int start;
+        layout(location = 0) out vec4 color;
+        layout(binding = 0) uniform Chain { ivec4 links[64]; };
+        void main() {
+            int count = 0;
+            for (int at = start; at != 0 && count < 64; count++) at = links[count].x + at;
+            vec4 sum = vec4(0);
+            for (int i = 0; i < count; i++) { vec4 part; part.xy = vec2(links[i]); sum.xy += sin(part.xy); }
+            color = sum;
+        }";
+    let project = Project::new(&[("a.frag", text)]);
+    project.spirv_tool("glslc", "-O a.frag -o a.spv").bytes();
+    let text = run(&project, "decompile a.spv").text();
+    assert!(!text.contains("break") && !text.contains("true") && text.contains("for (int i = 0; i < "), "{text}");
+}
+
 /// A loop with two ways in, and no merge instruction.
 const TANGLED: &str = r#"
     OpCapability Shader

@@ -2,7 +2,7 @@
 
 use super::liveness::{self, Life};
 use crate::arena::Arena;
-use crate::glsl::tree::{Kind, Routine, Statement, Variable, VariableId, walk, walk_blocks};
+use crate::glsl::tree::{Effect, Kind, Routine, Statement, Variable, VariableId, walk, walk_blocks};
 use crate::names::Symbol;
 
 struct Classes {
@@ -12,6 +12,7 @@ struct Classes {
 
 /// Returns whether anything may have changed.
 pub(super) fn coalesce(routine: &mut Routine) -> bool {
+    walk_blocks(&mut routine.body, &mut |block| sink_steps(block));
     let (mut copies, mut namesakes) = (Vec::new(), Vec::new());
     let name = |variable: VariableId| Some(routine.variables[variable].name).filter(|&it| it != Symbol::EMPTY);
     walk(&routine.body, &mut |it| {
@@ -50,6 +51,21 @@ pub(super) fn coalesce(routine: &mut Routine) -> bool {
         block.retain(|statement| statement.definition().is_none_or(|(target, value)| value.variable() != Some(target)));
     });
     true
+}
+
+/// Moves `next = count + 1` below assignments that still read `count`, so that the two can be one variable.
+fn sink_steps(block: &mut [Statement]) {
+    for index in 1..block.len() {
+        let [Some((next, step)), Some((other, value))] = [index - 1, index].map(|at| block[at].definition()) else {
+            continue;
+        };
+        let (Kind::Infix("+" | "-"), [count, amount]) = (&step.kind, &step.operands[..]) else { continue };
+        let Some(count) = count.variable().filter(|_| amount.constant().is_some()) else { continue };
+        let is_free = ![next, count].contains(&other) && !value.mentions(next) && value.effect() < Effect::Writes;
+        if is_free && value.mentions(count) {
+            block.swap(index - 1, index);
+        }
+    }
 }
 
 /// What stands for both, unless that would lose a name or a parameter.

@@ -103,6 +103,11 @@ impl Tidier<'_> {
         control: u32,
         kept: &mut Vec<Statement>,
     ) {
+        if let (Kind::Infix(operator @ ("&&" | "||")), [first, last]) = (&condition.kind, &mut condition.operands[..])
+            && self.truth(last) == Some(*operator == "&&")
+        {
+            condition = first.take();
+        }
         let is_negative = condition.kind == Kind::Prefix("!") && !arms[1].is_empty() && !leaves(&arms[0]);
         if arms[0].is_empty() || leaves(&arms[1]) && !leaves(&arms[0]) || is_negative {
             (condition, _) = (condition.not(), arms.swap(0, 1));

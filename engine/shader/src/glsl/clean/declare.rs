@@ -110,7 +110,16 @@ fn insert(
                         is_counter: extent.last == index + 1,
                     };
                 }
-                _ => statements.push(Statement::Declare { variable, value: None, is_counter: false }),
+                other => {
+                    // It must not come between a `for` and its counter's first value.
+                    let first = statements.last().and_then(|last| match last {
+                        Statement::Declare { variable, value: Some(_), .. } => Some(*variable),
+                        last => Some(last.definition()?.0),
+                    });
+                    let is_started = matches!(other, Statement::Loop(Loop { form: Form::For { counter, .. }, .. }) if counter.is_some() && *counter == first);
+                    let at = statements.len() - usize::from(is_started);
+                    statements.insert(at, Statement::Declare { variable, value: None, is_counter: false });
+                }
             }
         }
         statements.push(statement);
