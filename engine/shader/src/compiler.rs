@@ -72,7 +72,7 @@ impl Compiler {
         Self::default()
     }
 
-    /// Compiles one stage. SPIR-V comes out structured, and in no older version than it came in.
+    /// Compiles one stage. SPIR-V comes out structured, and in the version that it came in.
     pub fn compile(
         &mut self,
         source: Source<'_>,
@@ -226,7 +226,8 @@ impl Compiler {
             let words = import::words(source, sources, &mut reports);
             let opened = words.as_deref().and_then(|words| Opened::new(words, source, sources, &mut reports));
             let made = opened.and_then(|opened| {
-                let options = &options.clone().spirv_version(options.spirv().max(opened.version()));
+                // Each version forbids some of what older ones allow, such as strides on a local array.
+                let options = &options.clone().spirv_version(opened.version());
                 compile(passes, Job { origin: Origin::Spirv(&opened), options, sources, names, reports: &mut reports })
             });
             return conclude(made, Diagnostics::resolve(reports, sources, options));

@@ -137,6 +137,40 @@ fn an_entry_point_is_chosen_by_name_or_stage_and_comes_out_structured() {
 }
 
 #[test]
+fn what_only_an_older_version_allows_stays_valid_and_nothing_undefined_is_stored() {
+    let project = assembled(
+        r#"OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint Fragment %main "main" %result
+        OpExecutionMode %main OriginUpperLeft
+        OpDecorate %result Location 0
+        OpDecorate %list ArrayStride 4
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %int = OpTypeInt 32 1
+        %two = OpConstant %int 2
+        %list = OpTypeArray %int %two
+        %pair = OpTypeVector %int 2
+        %local = OpTypePointer Function %list
+        %output = OpTypePointer Output %pair
+        %result = OpVariable %output Output
+        %nothing = OpUndef %int
+        %twos = OpConstantComposite %list %two %two
+        %main = OpFunction %void None %signature
+        %only = OpLabel
+        %numbers = OpVariable %local Function
+        OpStore %numbers %twos
+        %junk = OpCompositeConstruct %pair %nothing %nothing
+        OpStore %result %junk
+        OpReturn
+        OpFunctionEnd"#,
+    );
+    project.compile("--target-env=vulkan1.3 module.spv -o out.spv").bytes();
+    project.spirv_tool("spirv-val", "--target-env vulkan1.3 out.spv").bytes();
+    assert!(!run(&project, "decompile module.spv").text().contains("ivec2("));
+}
+
+#[test]
 fn a_fault_is_placed_by_its_word_and_the_input_is_never_overwritten() {
     let project = assembled(&TANGLED.replace("OpFAdd %float %a %two", "OpIsFinite %bool %a"));
     let bytes = project.read("module.spv");

@@ -8,9 +8,9 @@ mod liveness;
 mod loops;
 mod stores;
 
-use super::tree::{Expression, Routine, Statement, Use, VariableId, walk, walk_blocks};
+use super::tree::{Expression, Kind, Routine, Statement, Use, VariableId, walk, walk_blocks};
 use crate::arena::Arena;
-use crate::ir::{ConstantKind, Module};
+use crate::ir::{Constant, ConstantKind, Module};
 
 /// Folding makes conditions simple, and those fold in turn. Each round goes one `&&` or `?:` further out.
 const MOST_ROUNDS: usize = 12;
@@ -35,7 +35,22 @@ fn count(routine: &Routine) -> Counts {
 }
 
 fn is_undefined(module: &Module, expression: &Expression) -> bool {
-    expression.constant().is_some_and(|it| module.constants.kind(it) == ConstantKind::Undefined)
+    match (&expression.kind, &expression.operands[..]) {
+        (&Kind::Constant(constant), _) => has_no_value(module, constant),
+        (Kind::Construct, parts @ [_, ..]) => parts.iter().all(|part| is_undefined(module, part)),
+        _ => false,
+    }
+}
+
+fn has_no_value(module: &Module, constant: Constant) -> bool {
+    match module.constants.kind(constant) {
+        ConstantKind::Composite(parts) => module
+            .constants
+            .operands(parts)
+            .iter()
+            .all(|part| part.constant().is_some_and(|it| has_no_value(module, it))),
+        kind => kind == ConstantKind::Undefined,
+    }
 }
 
 pub(super) fn clean(routine: &mut Routine, module: &Module) {
