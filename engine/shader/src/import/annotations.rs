@@ -49,8 +49,10 @@ impl Annotations {
                 _ => continue,
             };
             if matches!(raw.op, Core::Name | Core::MemberName) {
-                // glslang spells out a function's parameters.
-                all.names.insert(target, names.intern(text(rest).0.split('(').next().unwrap_or_default()));
+                // glslang spells out a function's parameters. Slang names some things twice, and the first fits.
+                all.names
+                    .entry(target)
+                    .or_insert_with(|| names.intern(text(rest).0.split('(').next().unwrap_or_default()));
             } else if let Some(decoration) = Decoration::from_u32(rest[0]) {
                 let annotation =
                     Annotation { decoration, operand: rest.get(1).copied().unwrap_or(0), offset: raw.offset };
