@@ -49,6 +49,7 @@ fn a_fragment_shader() {
         "specialization_constants": [],
         "workgroup_size": null,
         "workgroup_size_ids": null,
+        "feedback": [],
         "capabilities": ["Shader"],
         "depends_on": ["precision"],
     });
@@ -77,5 +78,5 @@ fn a_compute_shader() {
 fn faults_have_their_exit_status() {
     reflect("-fshader-stage=vert a.glsl", "#version 450\n#error no").fails(1, "a.glsl:2:1");
     reflect("a.glsl a.glsl", "").fails(2, "one input file");
-    reflect("-S a.glsl", "").fails(2, "writes only JSON");
+    reflect("-S a.glsl", "").fails(2, "are for `compile`, not for `reflect`");
 }
