@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::Stage;
 use crate::probe::Probe;
 use crate::settings::{Capability, DESTINATIONS, DestinationRead, FeedbackBuffer};
 
@@ -403,6 +404,13 @@ pub enum SpirvVersion {
     V1_4,
     V1_5,
     V1_6,
+}
+
+impl SpirvVersion {
+    pub(crate) fn least_for(stage: Stage) -> SpirvVersion {
+        let is_recent = stage >= Stage::RayGeneration || matches!(stage, Stage::Task | Stage::Mesh);
+        if is_recent { SpirvVersion::V1_4 } else { SpirvVersion::V1_0 }
+    }
 }
 
 impl fmt::Display for SpirvVersion {

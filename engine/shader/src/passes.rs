@@ -272,9 +272,7 @@ impl Passes {
 
     fn output(&mut self, job: &mut Job<'_>, mut dependencies: Dependencies) -> Option<Shader> {
         let (module, options) = (&self.module, job.options);
-        if (module.stage >= Stage::RayGeneration || matches!(module.stage, Stage::Task | Stage::Mesh))
-            && options.spirv() < SpirvVersion::V1_4
-        {
+        if options.spirv() < SpirvVersion::least_for(module.stage) {
             job.reports
                 .error(Span::NONE, format!("{} shaders need SPIR-V 1.4", module.stage))
                 .help("target Vulkan 1.2 or later");

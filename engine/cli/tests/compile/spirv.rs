@@ -171,6 +171,24 @@ fn what_only_an_older_version_allows_stays_valid_and_nothing_undefined_is_stored
 }
 
 #[test]
+fn a_ray_tracing_stage_from_before_the_standard_one_gets_the_version_that_it_needs() {
+    let project = assembled(
+        r#"OpCapability RayTracingNV
+        OpExtension "SPV_NV_ray_tracing"
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint MissNV %main "main"
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %main = OpFunction %void None %signature
+        %only = OpLabel
+        OpReturn
+        OpFunctionEnd"#,
+    );
+    project.compile("module.spv -o out.spv").bytes();
+    project.spirv_tool("spirv-val", "--target-env vulkan1.3 out.spv").bytes();
+}
+
+#[test]
 fn a_fault_is_placed_by_its_word_and_the_input_is_never_overwritten() {
     let project = assembled(&TANGLED.replace("OpFAdd %float %a %two", "OpIsFinite %bool %a"));
     let bytes = project.read("module.spv");

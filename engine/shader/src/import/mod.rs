@@ -132,8 +132,9 @@ impl<'a> Opened<'a> {
         opened.ok()
     }
 
+    /// The one to write. NVIDIA's ray-tracing stages come in older versions than the standard ones that they become.
     pub fn version(&self) -> SpirvVersion {
-        self.binary.version
+        self.binary.version.max(SpirvVersion::least_for(self.entry.stage))
     }
 
     /// Fills the module, or reports an error.

@@ -1,4 +1,4 @@
-//! Splits a module into instructions. rspirv checks each against the grammar.
+//! Splits a module into instructions. Each is checked against rspirv's grammar, and all but plain ones by its parser.
 
 use std::ops::Range;
 use std::sync::OnceLock;
