@@ -111,7 +111,12 @@ impl Prober {
         }
         let (sender, receiver) = mpsc::channel();
         let tracer = thread::Builder::new().name("vulkiln trace".into());
-        tracer.spawn(move || sender.send((pixel, trace_fragments(report, &stages))).is_ok())?;
+        tracer.spawn(move || {
+            let traces = trace_fragments(report, &stages);
+            // They keep the driver alive, and the process may end as soon as it has the answer.
+            drop(stages);
+            sender.send((pixel, traces)).is_ok()
+        })?;
         (self.tracer, self.tries) = (Some(receiver), 0);
         Ok(())
     }
