@@ -290,6 +290,12 @@ impl Passes {
             job.reports.error(Span::NONE, message);
             return None;
         }
+        if let Some(capability) = emit::too_new(&capabilities, options.spirv()) {
+            job.reports
+                .error(Span::NONE, format!("{capability:?} needs SPIR-V 1.3"))
+                .help("target Vulkan 1.1 or later");
+            return None;
+        }
         let extras = &mut self.tree.extras;
         let target_size = extras.target_size.map(|block| self.tree.variables[block].home);
         dependencies.target_size = matches!(target_size, Some(Home::Global(block)) if module.globals[block].used);

@@ -6,10 +6,10 @@ use spirv::StorageClass;
 use super::{Checker, Declarator, Storage};
 use crate::Stage;
 use crate::feedback::captured_size;
+use crate::ir::interface::{Claim, type_fault};
 use crate::ir::layout::{Packing, round_up};
-use crate::ir::{Decorations, Flags, Global, GlobalId, Length, Number, Scalars, StructId, Type};
+use crate::ir::{Decorations, Flags, Global, GlobalId, Length, Number, StructId, Type};
 use crate::names::Symbol;
-use crate::reflect::Scalar;
 use crate::source::Span;
 use crate::tree::{RoutineId, VariableId};
 
@@ -33,7 +33,7 @@ pub(super) struct Interface {
     pub primitive_culling: bool,
     pub stream: Option<u32>,
     pub feedback: Feedback,
-    locations: Vec<Claim>,
+    locations: Vec<(Claim, Span)>,
 }
 
 #[derive(Default)]
@@ -43,17 +43,6 @@ pub(super) struct Feedback {
     strides: [Option<u32>; 4],
     /// Buffer, bytes, and whether they hold 64-bit values.
     captured: Vec<(u32, std::ops::Range<u32>, bool)>,
-}
-
-/// Components of a run of locations that a variable takes.
-struct Claim {
-    storage: StorageClass,
-    locations: std::ops::Range<u32>,
-    components: u8,
-    /// What all that share a location must agree on: float or not, width, and interpolation.
-    kind: (bool, u32, Flags),
-    index: u32,
-    span: Span,
 }
 
 impl Feedback {
@@ -86,49 +75,7 @@ impl Checker<'_> {
     }
 
     fn check_stage_type(&mut self, storage: StorageClass, ty: Type, flags: Flags, span: Span) {
-        let contents = self.module.types.contents(ty);
-        let is_struct = self.module.types.as_struct(self.module.types.innermost(ty)).is_some();
-        let is_input = storage == StorageClass::Input;
-        let (from_buffers, to_attachments) =
-            (is_input && self.stage == Stage::Vertex, !is_input && self.stage == Stage::Fragment);
-        let interpolated =
-            is_input && self.stage == Stage::Fragment && !flags.intersects(Flags::FLAT | Flags::PER_VERTEX);
-        let patch_stage = if is_input { Stage::TessellationEvaluation } else { Stage::TessellationControl };
-        let primitive_stage = if is_input { Stage::Fragment } else { Stage::Mesh };
-        let rules = [
-            (
-                contents.opaque || contents.scalars.contains(Scalar::Bool),
-                "an input or output cannot hold a `bool` or an opaque type",
-            ),
-            (contents.scalars.meets(Scalars::BITS_8), "an input or output cannot hold 8-bit numbers"),
-            (contents.reference, "an input or output cannot hold a buffer reference; pass its address as a `uvec2`"),
-            (from_buffers && is_struct, "a vertex input cannot be a struct or block"),
-            (
-                to_attachments && (is_struct || contents.matrix || contents.scalars.contains(Scalar::F64)),
-                "a fragment output must be a scalar, a vector or an array of them, without doubles",
-            ),
-            (
-                (from_buffers || to_attachments) && flags.intersects(Flags::INTERPOLATION | Flags::AUXILIARY),
-                "vertex inputs and fragment outputs are not interpolated",
-            ),
-            (
-                interpolated && contents.scalars.meets(Scalars::INTEGERS.or(Scalars::BITS_64)),
-                "a fragment input with integers or doubles must be `flat`",
-            ),
-            (
-                flags.contains(Flags::PATCH) && self.stage != patch_stage,
-                "`patch` applies to what tessellation control passes to evaluation",
-            ),
-            (
-                flags.contains(Flags::PER_PRIMITIVE) && self.stage != primitive_stage,
-                "`perprimitiveEXT` applies to mesh outputs and fragment inputs",
-            ),
-            (
-                flags.contains(Flags::PER_VERTEX) && !(is_input && self.stage == Stage::Fragment),
-                "`pervertexEXT` applies to fragment inputs",
-            ),
-        ];
-        if let Some((_, message)) = rules.into_iter().find(|rule| rule.0) {
+        if let Some(message) = type_fault(&self.module.types, self.stage, storage, ty, flags) {
             self.error(span, message);
         }
     }
@@ -233,44 +180,23 @@ impl Checker<'_> {
     }
 
     fn claim(&mut self, storage: StorageClass, ty: Type, decorations: &Decorations, span: Span) {
-        let (first, element) = (decorations.get(Number::Location).unwrap_or(0), self.module.types.innermost(ty));
-        let words = element.scalar().map_or(1, |scalar| scalar.size().div_ceil(4));
-        let width = if element.is_scalar_or_vector() { element.rows() * words } else { 4 };
-        let component = decorations.get(Number::Component).unwrap_or(0);
-        if decorations.has(Number::Component)
-            && (!element.is_scalar_or_vector() || component + width > 4 || !component.is_multiple_of(words))
-        {
+        let Some(claim) = Claim::new(&self.module.types, storage, ty, decorations) else {
+            let component = decorations.get(Number::Component).unwrap_or(0);
             self.error(span, format!("`{}` does not fit at component {component}", self.type_name(ty)));
             return;
-        }
-        let claim = Claim {
-            storage,
-            locations: first..first.saturating_add(self.module.types.locations(ty)),
-            components: (((1 << width.min(4)) - 1) << component) as u8,
-            index: decorations.get(Number::Index).unwrap_or(0),
-            kind: (
-                element.scalar().is_some_and(Scalar::is_float),
-                words,
-                decorations.flags & ((Flags::INTERPOLATION - Flags::SMOOTH) | Flags::AUXILIARY),
-            ),
-            span,
         };
-        let clash = self.interface.locations.iter().find(|other| {
-            (other.storage, other.index) == (storage, claim.index)
-                && (other.components & claim.components != 0 || other.kind != claim.kind)
-                && other.locations.start < claim.locations.end
-                && first < other.locations.end
+        let clash = self.interface.locations.iter().find_map(|(other, earlier)| {
+            let location = other.meets(&claim)?;
+            match other.overlaps(&claim) {
+                true => Some((location, "is used twice", *earlier)),
+                false if other.kind == claim.kind => None,
+                false => Some((location, "is shared by variables of different types or interpolation", *earlier)),
+            }
         });
-        if let Some(other) = clash {
-            let (location, earlier) = (other.locations.start.max(first), other.span);
-            let fault = if other.components & claim.components != 0 {
-                "is used twice"
-            } else {
-                "is shared by variables of different types or interpolation"
-            };
+        if let Some((location, fault, earlier)) = clash {
             self.error(span, format!("location {location} {fault}")).related(earlier, "first here");
         }
-        self.interface.locations.push(claim);
+        self.interface.locations.push((claim, span));
     }
 
     /// Gives the variable the first locations that are free.
@@ -278,7 +204,7 @@ impl Checker<'_> {
         let global = self.module.globals[id].clone();
         let ty = self.type_per_vertex(&global);
         let (count, mut first) = (self.module.types.locations(ty), 0u32);
-        let claims = || self.interface.locations.iter().filter(|claim| claim.storage == global.storage);
+        let claims = || self.interface.locations.iter().map(|it| &it.0).filter(|claim| claim.storage == global.storage);
         while let Some(clash) =
             claims().find(|it| it.locations.start < first.saturating_add(count) && first < it.locations.end)
         {

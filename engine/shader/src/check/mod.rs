@@ -32,6 +32,7 @@ mod types;
 mod variable;
 
 pub(crate) use import::Exports;
+pub(crate) use modes::{DEPTHS, DERIVATIVES, INTERLOCKS, ORDERS, SPACINGS};
 pub(crate) use operator::{BinaryOperator, UnaryOperator};
 pub(crate) use parameters::Spelling;
 #[cfg(feature = "store")]

@@ -63,14 +63,14 @@ const WORKGROUP_STAGES: Stages = Stages::of(&[Stage::Compute, Stage::Task, Stage
 const MAX_PATCH_VERTICES: u32 = 32;
 
 /// Groups of modes of which a shader takes one. The first is the default.
-const SPACINGS: &[ExecutionMode] =
+pub(crate) const SPACINGS: &[ExecutionMode] =
     &[ExecutionMode::SpacingEqual, ExecutionMode::SpacingFractionalEven, ExecutionMode::SpacingFractionalOdd];
-const ORDERS: &[ExecutionMode] = &[ExecutionMode::VertexOrderCcw, ExecutionMode::VertexOrderCw];
-const DEPTHS: &[ExecutionMode] =
+pub(crate) const ORDERS: &[ExecutionMode] = &[ExecutionMode::VertexOrderCcw, ExecutionMode::VertexOrderCw];
+pub(crate) const DEPTHS: &[ExecutionMode] =
     &[ExecutionMode::DepthGreater, ExecutionMode::DepthLess, ExecutionMode::DepthUnchanged];
-const DERIVATIVES: &[ExecutionMode] =
+pub(crate) const DERIVATIVES: &[ExecutionMode] =
     &[ExecutionMode::DerivativeGroupQuadsKHR, ExecutionMode::DerivativeGroupLinearKHR];
-const INTERLOCKS: &[ExecutionMode] = &[
+pub(crate) const INTERLOCKS: &[ExecutionMode] = &[
     ExecutionMode::PixelInterlockOrderedEXT,
     ExecutionMode::PixelInterlockUnorderedEXT,
     ExecutionMode::SampleInterlockOrderedEXT,

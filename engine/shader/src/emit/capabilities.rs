@@ -61,6 +61,15 @@ fn origin(capability: Capability) -> Option<(&'static str, Option<SpirvVersion>)
     })
 }
 
+/// A capability that not even an extension brings to this version.
+pub(crate) fn too_new(capabilities: &[Capability], version: SpirvVersion) -> Option<Capability> {
+    let is_recent = |it: &Capability| {
+        matches!(it, VulkanMemoryModel | GroupNonUniformRotateKHR)
+            || (GroupNonUniform as u32..=GroupNonUniformQuad as u32).contains(&(*it as u32))
+    };
+    capabilities.iter().copied().filter(|_| version < V1_3).find(is_recent)
+}
+
 /// For each group of small types: what computes with it, and what only stores it.
 const SMALL_TYPES: [(Scalars, Capability, &[Capability]); 3] = {
     const HALVES: &[Capability] =

@@ -21,6 +21,8 @@ const STRUCTURE_TAG: u32 = 1;
 pub(super) struct State {
     /// For each file, its name's string or, with variables, its `DebugSource`.
     files: Vec<Word>,
+    /// With variables, for each file: `#line` can name a line past its text, which SPIR-V cannot.
+    last_lines: Vec<u32>,
     unit: Word,
     function: Word,
     scope: Word,
@@ -49,12 +51,15 @@ impl Emitter<'_> {
             return;
         }
         for (name, text) in self.sources.files() {
-            let (name, mut pieces) = (self.string(&name.to_string_lossy()), pieces(text));
+            // A NUL would end the string.
+            let text = text.replace('\0', " ");
+            let (name, mut pieces) = (self.string(&name.to_string_lossy()), pieces(&text));
             let first = pieces.next().unwrap_or("");
             if self.has_debug(DebugInfo::Variables) {
-                let first = self.string(first);
-                let source = self.describe(Debug::DebugSource, &[name, first]);
+                let operands = if text.is_empty() { vec![name] } else { vec![name, self.string(first)] };
+                let source = self.describe(Debug::DebugSource, &operands);
                 self.debug.files.push(source);
+                self.debug.last_lines.push(if text.is_empty() { u32::MAX } else { text.lines().count() as u32 });
                 for piece in pieces {
                     let piece = self.string(piece);
                     self.describe(Debug::DebugSourceContinued, &[piece]);
@@ -107,7 +112,7 @@ impl Emitter<'_> {
         let position = (span != Span::NONE).then(|| self.sources.position(span));
         let (file, line) = position.map_or((0, 0), |position| (position.file, position.line));
         // Validators count columns in their own ways, and 0 stands for any.
-        [self.debug.files[file as usize], self.uint(line), self.uint(0)]
+        [self.debug.files[file as usize], self.uint(line.min(self.debug.last_lines[file as usize])), self.uint(0)]
     }
 
     fn debug_type(&mut self, ty: Type) -> Word {

@@ -80,6 +80,11 @@ impl Emitter<'_> {
             for (number, decoration) in NUMBERS {
                 if let Some(value) = decorations.get(number).filter(|&value| number != Number::Stream || value != 0) {
                     self.decorate(id, member, decoration, Some(value));
+                    match number {
+                        Number::Stream => self.require(spirv::Capability::GeometryStreams),
+                        Number::XfbBuffer | Number::XfbStride => self.require(spirv::Capability::TransformFeedback),
+                        _ => {}
+                    }
                 }
             }
         }
@@ -138,9 +143,6 @@ impl Emitter<'_> {
         // Payloads are matched by address, not by location, and other storage has none.
         if !matches!(global.storage, StorageClass::Input | StorageClass::Output) {
             decorations.take(Number::Location);
-        }
-        if decorations.get(Number::Stream).is_some_and(|stream| stream != 0) {
-            self.require(spirv::Capability::GeometryStreams);
         }
         self.apply(id, None, &decorations, decorations.flags & allowed);
         self.decorate_aliasing(id, global.ty, Decoration::AliasedPointer);

@@ -1,6 +1,8 @@
 //! Functions, and the instructions that do not steer control.
 
-use spirv::{Capability, Decoration, FunctionControl, NonsemanticDebugprintfOp, Op as Core, StorageClass};
+use spirv::{
+    Capability, Decoration, ExecutionMode, FunctionControl, NonsemanticDebugprintfOp, Op as Core, StorageClass,
+};
 
 use super::{Emitter, Operands, Word};
 use crate::DebugInfo;
@@ -118,6 +120,18 @@ impl Emitter<'_> {
         id
     }
 
+    /// More than the layout has is undefined when it runs, and invalid once it is a constant.
+    #[cold]
+    fn bound_mesh_counts(&mut self, counts: &[Value], words: &mut [Word]) {
+        let limits = [ExecutionMode::OutputVertices, ExecutionMode::OutputPrimitivesEXT];
+        for ((count, word), limit) in counts.iter().zip(words).zip(limits) {
+            let known = count.constant().and_then(|it| self.module.constants.bits(it));
+            if let Some(most) = self.module.mode_operand(limit).filter(|&most| known > Some(most.into())) {
+                *word = self.uint(most);
+            }
+        }
+    }
+
     /// Returns the result's id, or 0.
     #[inline]
     fn operation(&mut self, function: &Function, instruction: &Instruction) -> Word {
@@ -143,6 +157,9 @@ impl Emitter<'_> {
         };
         for &operand in operands {
             words.push(self.word(operand));
+        }
+        if op == Core::SetMeshOutputsEXT {
+            self.bound_mesh_counts(operands, &mut words);
         }
         self.memory.body.add(op, &words);
         self.require_for_instruction(function, instruction, operands);

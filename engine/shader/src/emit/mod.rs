@@ -18,6 +18,7 @@ use crate::ir::{Constant, Flags, FunctionId, Global, GlobalId, InstructionId, Lo
 use crate::names::Names;
 use crate::source::SourceMap;
 use crate::{DebugInfo, Optimization, Options, SpirvVersion, Stage, Version};
+pub(crate) use capabilities::too_new;
 pub(crate) use decorations::{INTERFACE_FLAGS, MEMORY_FLAGS, NUMBERS};
 use words::Words;
 

@@ -1,20 +1,24 @@
 //! Atomic operations and barriers.
 
-use spirv::{Op as Core, StorageClass};
+use spirv::{ImageFormat, MemorySemantics as Semantics, Op as Core, Scope, StorageClass};
 
 use super::words::{Raw, Word};
 use super::{Importer, Outcome, Required, ensure, unsupported};
 use crate::builtins::{Action, Special, forms_of};
+use crate::ir::semantics::{MODELLED, STORAGE};
 use crate::ir::{Class, ImageClass, Type, Value};
 use crate::reflect::Dimension;
+use crate::{SpirvVersion, Stage};
+
+fn has_workgroups(stage: Stage) -> bool {
+    matches!(stage, Stage::Compute | Stage::Task | Stage::Mesh)
+}
 
 impl Importer<'_> {
     /// `None` if the instruction is of another kind.
     pub(super) fn atomic(&mut self, raw: &Raw<'_>) -> Option<Outcome<Value>> {
         let op = match raw.op {
-            Core::ControlBarrier | Core::MemoryBarrier => {
-                return Some(self.scopes(raw.operands).map(|operands| self.push(raw.op, Type::VOID, &operands)));
-            }
+            Core::ControlBarrier | Core::MemoryBarrier => return Some(self.barrier(raw.op, raw.operands)),
             Core::AtomicIIncrement | Core::AtomicIDecrement | Core::AtomicISub => Core::AtomicIAdd,
             op => op,
         };
@@ -22,22 +26,99 @@ impl Importer<'_> {
         Some(self.atomic_operation(raw, op, ops))
     }
 
-    /// Scopes and semantics.
-    fn scopes(&mut self, ids: &[Word]) -> Outcome<Vec<Value>> {
-        ids.iter().map(|&id| self.known(id).map(|bits| self.uint(bits))).collect()
+    /// A memory scope.
+    pub(super) fn scope(&mut self, id: Word) -> Outcome<Scope> {
+        let scope = Scope::from_u32(self.known(id)?).or_refuse("the scope is unknown")?;
+        let (stage, is_modelled) = (self.module.stage, self.module.vulkan_memory_model);
+        let fits = match scope {
+            Scope::CrossDevice => false,
+            Scope::QueueFamily => is_modelled,
+            Scope::ShaderCallKHR => stage >= Stage::RayGeneration,
+            Scope::Workgroup => has_workgroups(stage) || stage == Stage::TessellationControl && is_modelled,
+            _ => true,
+        };
+        ensure(fits, "this scope does not suit the stage or the memory model").map(|()| scope)
+    }
+
+    /// Older compilers give bits that Vulkan ignores, and that it now forbids.
+    fn semantics(&mut self, op: Core, scope: Scope, id: Word) -> Outcome<Semantics> {
+        let given = Semantics::from_bits_retain(self.known(id)?);
+        let has = |order| given.intersects(order | Semantics::ACQUIRE_RELEASE | Semantics::SEQUENTIALLY_CONSISTENT);
+        let orders = given.intersects(STORAGE) && scope != Scope::Invocation;
+        let (acquires, releases) = (
+            orders && has(Semantics::ACQUIRE) && op != Core::AtomicStore,
+            orders && has(Semantics::RELEASE) && op != Core::AtomicLoad,
+        );
+        let mut kept = match (acquires, releases) {
+            (true, true) => Semantics::ACQUIRE_RELEASE | (given & STORAGE),
+            (true, false) => Semantics::ACQUIRE | (given & STORAGE),
+            (false, true) => Semantics::RELEASE | (given & STORAGE),
+            (false, false) => Semantics::RELAXED,
+        };
+        kept.set(Semantics::MAKE_VISIBLE, acquires && given.contains(Semantics::MAKE_VISIBLE));
+        kept.set(Semantics::MAKE_AVAILABLE, releases && given.contains(Semantics::MAKE_AVAILABLE));
+        let is_barrier = matches!(op, Core::ControlBarrier | Core::MemoryBarrier);
+        kept.set(Semantics::VOLATILE, !is_barrier && given.contains(Semantics::VOLATILE));
+        let fits = self.module.vulkan_memory_model || !kept.intersects(MODELLED);
+        ensure(fits, "these semantics need the Vulkan memory model").map(|()| kept)
+    }
+
+    fn barrier(&mut self, op: Core, ids: &[Word]) -> Outcome<Value> {
+        let (execution, &[memory, semantics]) = ids.split_last_chunk().or_refuse("an operand is missing")?;
+        let (stage, mut words) = (self.module.stage, Vec::new());
+        for &id in execution {
+            let is_grouped = has_workgroups(stage) || stage == Stage::TessellationControl;
+            let fits = match Scope::from_u32(*words.push_mut(self.known(id)?)) {
+                Some(Scope::Workgroup) => is_grouped,
+                Some(Scope::Subgroup) => is_grouped || self.options.spirv() >= SpirvVersion::V1_3,
+                _ => false,
+            };
+            ensure(fits, "only a workgroup or a subgroup can wait at a barrier")?;
+        }
+        let scope = self.scope(memory)?;
+        let semantics = self.semantics(op, scope, semantics)?;
+        if op == Core::MemoryBarrier && semantics == Semantics::RELAXED {
+            return Ok(Value::NONE);
+        }
+        let operands =
+            Vec::from_iter(words.into_iter().chain([scope as u32, semantics.bits()]).map(|it| self.uint(it)));
+        Ok(self.push(op, Type::VOID, &operands))
+    }
+
+    /// The scope and the semantics; for a comparison, also those of its failure.
+    fn ordering(&mut self, op: Core, ids: &[Word]) -> Outcome<Vec<Value>> {
+        let scope = self.scope(ids[0])?;
+        let semantics = self.semantics(op, scope, ids[1])?;
+        let mut words = vec![scope as u32, semantics.bits()];
+        if let Some(&id) = ids.get(2) {
+            let unequal = self.semantics(Core::AtomicLoad, scope, id)?;
+            let implied = if semantics.contains(Semantics::ACQUIRE_RELEASE) { Semantics::ACQUIRE } else { semantics };
+            let is_weaker =
+                (semantics | implied).contains(unequal) && !(semantics ^ unequal).contains(Semantics::VOLATILE);
+            ensure(is_weaker, "a comparison that fails cannot order more than one that succeeds")?;
+            words.push(unequal.bits());
+        }
+        Ok(words.into_iter().map(|word| self.uint(word)).collect())
     }
 
     fn atomic_operation(&mut self, raw: &Raw<'_>, op: Core, ops: [Core; 3]) -> Outcome<Value> {
         let (pointer, ty) = match self.definition(raw.operands[0])? {
             texel if texel.op == Core::ImageTexelPointer => self.texel_pointer(texel.operands)?,
-            _ => self.place(raw.operands[0]).and_then(|place| Ok((self.pointer(&place)?, place.ty)))?,
+            _ => {
+                let place = self.place(raw.operands[0])?;
+                ensure(place.is_shared(), "an atomic operation needs a buffer, an image or shared memory")?;
+                (op != Core::AtomicLoad || place.storage == StorageClass::Uniform)
+                    .then(|| self.check_writable(&place))
+                    .transpose()?;
+                (self.pointer(&place)?, place.ty)
+            }
         };
         let scalar = ty.scalar().filter(|it| ty.is_scalar() && it.size() >= 4 && it.class() != Class::Bool);
         if scalar.is_none_or(|scalar| ops[scalar.class() as usize] != op) {
             return unsupported(format!("Op{:?} on `{}`", raw.op, ty.numeric_name()));
         }
         let (scopes, values) = raw.operands[1..].split_at(if op == Core::AtomicCompareExchange { 3 } else { 2 });
-        let mut operands = [vec![pointer], self.scopes(scopes)?].concat();
+        let mut operands = [vec![pointer], self.ordering(op, scopes)?].concat();
         values.iter().try_for_each(|&id| self.value_as(id, ty).map(|value| operands.push(value)))?;
         if matches!(raw.op, Core::AtomicIIncrement | Core::AtomicIDecrement) {
             operands.push(self.module.constants.numeric(ty, &[1]).into());
@@ -54,6 +135,11 @@ impl Importer<'_> {
         ensure(
             image.class == ImageClass::Storage && image.dimension != Dimension::Subpass,
             "this needs a storage image",
+        )?;
+        use ImageFormat::*;
+        ensure(
+            matches!(image.format, R32f | R32i | R32ui | R64i | R64ui),
+            "an atomic operation needs a format such as R32ui",
         )?;
         let sample = if image.multisampled { self.value_as(ids[2], Type::INT)? } else { self.uint(0) };
         let operands = [self.pointer(&place)?, self.texel_coordinate(ids[1], image)?, sample];

@@ -5,8 +5,8 @@ use spirv::Op as Core;
 use super::words::Word;
 use super::{Importer, Outcome, Required, ensure, refuse, unsupported};
 use crate::builtins::are_alike;
-use crate::evaluate;
 use crate::ir::{ConstantKind, Type, Value};
+use crate::{SpirvVersion, evaluate};
 
 /// The most scalars, vectors and matrices that are converted one by one.
 const MOST_CONVERTED: u32 = 4096;
@@ -154,6 +154,8 @@ impl Importer<'_> {
                 let condition = self.vector(condition, Type::BOOL)?;
                 let size = self.type_of(condition).rows();
                 ensure(size == 1 || ty.is_vector() && size == ty.rows(), "the condition has the wrong size")?;
+                let is_plain = ty.is_scalar_or_vector() && size == ty.rows() || self.module.types.is_reference(ty);
+                ensure(is_plain || self.options.spirv() >= SpirvVersion::V1_4, "this choice needs SPIR-V 1.4")?;
                 (ty, vec![condition, self.value_as(first, ty)?, self.value_as(second, ty)?])
             }
             _ => return Ok(None),

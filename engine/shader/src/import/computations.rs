@@ -134,7 +134,11 @@ impl Importer<'_> {
         let Some(found) = resolve(self.module, &self.body.function, op, ty, &operands) else {
             return self.misfit(op, &operands);
         };
-        if !found.form.stages.contains(self.module.stage) {
+        let is_vector = |value: &Value| self.type_of(*value).is_vector();
+        let needs_vectors = matches!(op, Op::Core(Core::Dot | Core::Any | Core::All));
+        if needs_vectors && !operands.iter().all(is_vector) {
+            return self.misfit(op, &operands);
+        } else if !found.form.stages.contains(self.module.stage) {
             return refuse(format!("{} cannot be used in a {} shader", op.name(), self.module.stage));
         }
         for (operand, &ty) in operands[found.first..].iter_mut().zip(&found.signature.parameters) {

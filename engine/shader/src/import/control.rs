@@ -61,7 +61,9 @@ impl Code<'_> {
             Core::LoopMerge => (2, (LoopControl::UNROLL | LoopControl::DONT_UNROLL).bits()),
             _ => (1, SelectionControl::all().bits()),
         };
-        Value::literal(self.merge.filter(|merge| merge.op == op).map_or(0, |merge| merge.operands[index] & kept))
+        let hint = self.merge.filter(|merge| merge.op == op).map(|merge| merge.operands[index] & kept);
+        // The two contradict each other.
+        Value::literal(hint.filter(|&hint| hint != kept).unwrap_or(0))
     }
 }
 

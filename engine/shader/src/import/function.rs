@@ -120,7 +120,7 @@ impl Importer<'_> {
 
     /// The variable that takes a value across regions, or that brings a phi its next one.
     pub(super) fn carrier(&mut self, raw: &Raw<'_>, is_incoming: bool) -> Outcome<(Value, Type)> {
-        let ty = self.data_type(raw.ty)?;
+        let ty = self.data_type(raw.ty).map(|ty| self.plain_type(ty))?;
         if !self.body.carriers.contains_key(&(raw.id, is_incoming)) {
             let local = self.local(Symbol::EMPTY, ty);
             self.body.carriers.insert((raw.id, is_incoming), local);
@@ -170,6 +170,7 @@ impl Importer<'_> {
         self.at = raw.offset;
         self.body.span = self.lines.span(self.binary, raw).unwrap_or(self.body.span);
         let first = self.body.function.instructions.next_id();
+        self.check_opcode(raw.op)?;
         let value = match raw.op {
             Core::Nop | Core::Line | Core::NoLine | Core::LoopMerge | Core::SelectionMerge => return Ok(()),
             Core::Variable => return self.variable(raw),
@@ -219,7 +220,8 @@ impl Importer<'_> {
             let is_argument =
                 self.calls.arguments.contains(&raw.id) && (text == "param" || text.starts_with("param.var."));
             let name = if is_argument || text == "indexable" { Symbol::EMPTY } else { name };
-            self.local(name, self.data_type(pointee)?).into()
+            let ty = self.data_type(pointee).map(|ty| self.plain_type(ty))?;
+            self.local(name, ty).into()
         };
         let place = self.place_of(root);
         if let Some(&initializer) = raw.operands.get(1) {
@@ -233,6 +235,7 @@ impl Importer<'_> {
     /// Ends the function or the invocation.
     pub(super) fn stop(&mut self, raw: &Raw<'_>) -> Outcome {
         self.at = raw.offset;
+        self.check_opcode(raw.op)?;
         let (result, mut operands) = (self.body.function.result, Vec::new());
         let op = match (raw.op, raw.operands) {
             (Core::Return, _) if result == Type::VOID => Op::Return,

@@ -7,7 +7,7 @@ use super::memory::Place;
 use super::words::{Raw, Word};
 use super::{Importer, Outcome, Required, ensure, unsupported};
 pub(super) use crate::ir::lookup;
-use crate::ir::{Access, ImageClass, ImageType, Lookup, Marks, Type, TypeKind, Value};
+use crate::ir::{Access, ConstantKind, ImageClass, ImageType, Lookup, Marks, Type, TypeKind, Value};
 use crate::reflect::{Dimension, Scalar};
 
 fn floats(size: u32) -> Type {
@@ -97,6 +97,10 @@ impl<'a> Importer<'a> {
         Ok((value, marks))
     }
 
+    fn is_constant(&self, value: Value) -> bool {
+        value.constant().is_some_and(|it| !matches!(self.module.constants.kind(it), ConstantKind::Undefined))
+    }
+
     fn image_of(&self, value: Value) -> Outcome<ImageType> {
         self.module.types.as_image(self.type_of(value)).or_refuse("this needs an image")
     }
@@ -146,16 +150,17 @@ impl<'a> Importer<'a> {
             image.class == ImageClass::Combined && !image.multisampled && image.dimension != Dimension::Buffer;
         let fits = match lookup.access {
             Access::Implicit | Access::Explicit => samples && (is_flat || !lookup.projects),
-            Access::Gather => {
-                samples && matches!(image.dimension, Dimension::D2 | Dimension::Cube | Dimension::Rectangle)
-            }
+            Access::Gather => samples && matches!(image.dimension, Dimension::D2 | Dimension::Cube),
             Access::Fetch => image.class != ImageClass::Storage && image.dimension != Dimension::Cube,
-            Access::Read => image.class == ImageClass::Storage,
+            Access::Read => {
+                image.class == ImageClass::Storage && !(lookup.is_sparse && image.dimension == Dimension::Subpass)
+            }
             Access::Write => image.class == ImageClass::Storage && image.dimension != Dimension::Subpass,
         };
         let can_compare = image.dimension != Dimension::D3 && image.scalar == Scalar::F32;
         ensure(fits && (can_compare || !lookup.compares), "this instruction does not suit its image")?;
         let coordinate = match lookup.access {
+            _ if image.dimension == Dimension::Subpass => self.module.constants.zero(integers(2)).into(),
             Access::Fetch | Access::Read | Access::Write => self.texel_coordinate(raw.operands[1], image)?,
             _ => {
                 self.fitted(raw.operands[1], floats(image.coordinates() + u32::from(image.arrayed || lookup.projects)))?
@@ -166,7 +171,7 @@ impl<'a> Importer<'a> {
             let id = *rest.split_off_first().or_refuse("an operand is missing")?;
             operands.push(match lookup.access {
                 _ if lookup.compares => self.value_as(id, Type::FLOAT)?,
-                Access::Gather => self.constant(id).and_then(|it| self.coerce(it.into(), Type::INT))?,
+                Access::Gather => self.known(id).map(|component| self.int(component))?,
                 _ => self.widened(id, texel)?,
             });
         }
@@ -212,10 +217,10 @@ impl<'a> Importer<'a> {
             Access::Explicit => (Has::LOD | offsets, true),
             Access::Gather => (Has::CONST_OFFSETS | offsets, false),
             Access::Fetch => (if image.has_levels() { Has::LOD | offsets } else { offsets }, image.has_levels()),
-            Access::Read | Access::Write => (
-                Has::MAKE_TEXEL_AVAILABLE | Has::MAKE_TEXEL_VISIBLE | Has::NON_PRIVATE_TEXEL | Has::VOLATILE_TEXEL,
-                false,
-            ),
+            _ if !self.module.vulkan_memory_model => (Has::NONE, false),
+            _ if !mask.contains(Has::NON_PRIVATE_TEXEL) => (Has::VOLATILE_TEXEL, false),
+            Access::Read => (Has::MAKE_TEXEL_VISIBLE | Has::NON_PRIVATE_TEXEL | Has::VOLATILE_TEXEL, false),
+            Access::Write => (Has::MAKE_TEXEL_AVAILABLE | Has::NON_PRIVATE_TEXEL | Has::VOLATILE_TEXEL, false),
         };
         ensure(mask.contains(Has::SAMPLE) == image.multisampled, "a sample is named just when the image has several")?;
         if !(allowed | Has::SAMPLE).contains(mask) {
@@ -239,8 +244,21 @@ impl<'a> Importer<'a> {
             (Has::MAKE_TEXEL_AVAILABLE, Type::UINT),
             (Has::MAKE_TEXEL_VISIBLE, Type::UINT),
         ];
-        for (_, ty) in types.into_iter().filter(|row| mask.contains(row.0)) {
-            extra.push(self.value_as(*ids.split_off_first().or_refuse("an image operand is missing")?, ty)?);
+        let is_gather = lookup.access == Access::Gather;
+        let given_offsets = (mask & (Has::CONST_OFFSET | Has::OFFSET | Has::CONST_OFFSETS)).iter().count();
+        ensure(
+            given_offsets < 2 && (is_gather || !mask.contains(Has::OFFSET)),
+            "these offsets do not suit the lookup",
+        )?;
+        for (operand, ty) in types.into_iter().filter(|row| mask.contains(row.0)) {
+            let id = *ids.split_off_first().or_refuse("an image operand is missing")?;
+            let value = match operand {
+                Has::MAKE_TEXEL_AVAILABLE | Has::MAKE_TEXEL_VISIBLE => self.scope(id).map(|it| self.uint(it as u32))?,
+                _ => self.value_as(id, ty)?,
+            };
+            let may_vary = !operand.intersects(Has::CONST_OFFSET | Has::CONST_OFFSETS);
+            ensure(may_vary || self.is_constant(value), "this offset must be a constant")?;
+            extra.push(value);
         }
         mask.set(Has::LOD, needs_level);
         operands.extend((!mask.is_empty()).then_some(Value::literal(mask.bits())).into_iter().chain(extra));

@@ -6,6 +6,7 @@ use spirv::{Decoration, MemoryAccess, Op as Core, StorageClass};
 use super::calls::LONGEST_CHAIN;
 use super::words::{Raw, Word};
 use super::{Importer, Outcome, Required, ensure, refuse, unsupported};
+use crate::Stage;
 use crate::ir::{Length, Marks, Role, Type, TypeKind, Value};
 use crate::reflect::Scalar;
 
@@ -17,6 +18,14 @@ pub(super) struct Place {
     pub indices: SmallVec<[Value; 4]>,
     pub ty: Type,
     pub marks: Marks,
+}
+
+impl Place {
+    /// Whether other invocations can reach it.
+    pub fn is_shared(&self) -> bool {
+        use StorageClass::*;
+        matches!(self.storage, Uniform | StorageBuffer | PhysicalStorageBuffer | Workgroup | TaskPayloadWorkgroupEXT)
+    }
 }
 
 impl Importer<'_> {
@@ -37,7 +46,10 @@ impl Importer<'_> {
         }
         let mut place = match self.body.places.get(&raw.id) {
             Some(place) => place.clone(),
-            None if raw.op == Core::Variable => self.global(raw).map(|global| self.place_of(global.into()))?,
+            None if raw.op == Core::Variable => {
+                let global = self.global(raw)?;
+                self.check_use(&self.module.globals[global]).map(|()| self.place_of(global.into()))?
+            }
             None if self.is_deferred(raw) => return unsupported(format!("a pointer from Op{:?}", raw.op)),
             None => self.value(raw.id).and_then(|reference| self.dereference(reference))?,
         };
@@ -76,6 +88,7 @@ impl Importer<'_> {
         let (index, types) = (self.index(id)?, &self.module.types);
         let known = index.constant().and_then(|it| self.module.constants.bits(it));
         ensure(!place.ty.is_scalar(), "a scalar has no parts")?;
+        ensure(known.is_none_or(|bits| bits as i32 >= 0), "an index is negative")?;
         place.ty = types.part(
             place.ty,
             match types.kind(place.ty) {
@@ -107,27 +120,45 @@ impl Importer<'_> {
     pub(super) fn load(&mut self, place: &Place, options: &[Word]) -> Outcome<Value> {
         ensure(!self.module.types.contents(place.ty).unsized_array, "what is loaded needs a size")?;
         let mut operands = vec![self.pointer(place)?];
-        self.memory_operands(place, options, &mut operands)?;
+        self.memory_operands(place, options, MemoryAccess::MAKE_POINTER_VISIBLE, &mut operands)?;
         self.compute(Core::Load, place.ty, &operands)
     }
 
-    pub(super) fn store(&mut self, place: &Place, value: Value, options: &[Word]) -> Outcome {
+    pub(super) fn check_writable(&self, place: &Place) -> Outcome {
+        use StorageClass::*;
         let block = self.module.types.as_block(self.place_of(place.root).ty);
-        let is_constant =
-            matches!(place.storage, StorageClass::Input | StorageClass::UniformConstant | StorageClass::PushConstant)
-                || place.storage == StorageClass::Uniform
-                    && block.is_some_and(|it| self.module.types[it].role == Role::UniformBlock);
-        ensure(!is_constant, "this cannot be written")?;
+        let is_constant = match place.storage {
+            Uniform => block.is_some_and(|it| self.module.types[it].role == Role::UniformBlock),
+            HitAttributeKHR => self.module.stage != Stage::Intersection,
+            TaskPayloadWorkgroupEXT => self.module.stage != Stage::Task,
+            storage => matches!(storage, Input | UniformConstant | PushConstant | ShaderRecordBufferKHR),
+        };
+        ensure(!is_constant && !self.module.types.contents(place.ty).opaque, "this cannot be written")
+    }
+
+    pub(super) fn store(&mut self, place: &Place, value: Value, options: &[Word]) -> Outcome {
+        self.check_writable(place)?;
         let value = self.coerce(value, place.ty)?;
         let mut operands = vec![self.pointer(place)?, value];
-        self.memory_operands(place, options, &mut operands)?;
+        self.memory_operands(place, options, MemoryAccess::MAKE_POINTER_AVAILABLE, &mut operands)?;
         self.compute(Core::Store, Type::VOID, &operands).map(drop)
     }
 
-    fn memory_operands(&mut self, place: &Place, words: &[Word], operands: &mut Vec<Value>) -> Outcome {
-        let Some((&mask, mut rest)) = words.split_first() else { return Ok(()) };
+    /// `own` is the one of making available and making visible that suits the access.
+    fn memory_operands(
+        &mut self,
+        place: &Place,
+        words: &[Word],
+        own: MemoryAccess,
+        operands: &mut Vec<Value>,
+    ) -> Outcome {
+        let (&mask, mut rest) = words.split_first().unwrap_or((&0, &[]));
         let mut mask = MemoryAccess::from_bits_retain(mask) - MemoryAccess::NONTEMPORAL;
-        ensure(mask.bits() < 64, "these memory operands are not supported")?;
+        let mut allowed = MemoryAccess::VOLATILE | MemoryAccess::ALIGNED;
+        if self.module.vulkan_memory_model && mask.contains(MemoryAccess::NON_PRIVATE_POINTER) && place.is_shared() {
+            allowed |= MemoryAccess::NON_PRIVATE_POINTER | own;
+        }
+        ensure(allowed.contains(mask), "these memory operands do not suit the access")?;
         let alignment = mask.contains(MemoryAccess::ALIGNED).then(|| rest.split_off_first()).flatten();
         let mut extra = Vec::new();
         match (self.module.types.kind(self.type_of(place.root)), alignment) {
@@ -139,11 +170,15 @@ impl Importer<'_> {
                 self.module.types[block].alignment = self.module.types[block].alignment.min(alignment);
                 extra.push(Value::literal(alignment));
             }
+            _ if place.storage == StorageClass::PhysicalStorageBuffer => {
+                return refuse("this access needs an alignment");
+            }
             _ => mask -= MemoryAccess::ALIGNED,
         }
-        let scopes =
-            (mask & (MemoryAccess::MAKE_POINTER_AVAILABLE | MemoryAccess::MAKE_POINTER_VISIBLE)).iter().count();
-        rest.iter().take(scopes).try_for_each(|&scope| self.known(scope).map(|scope| extra.push(self.uint(scope))))?;
+        if mask.contains(own) {
+            let scope = self.scope(*rest.first().or_refuse("a scope is missing")?)?;
+            extra.push(self.uint(scope as u32));
+        }
         operands.extend((!mask.is_empty()).then_some(Value::literal(mask.bits())).into_iter().chain(extra));
         Ok(())
     }

@@ -16,6 +16,7 @@ mod function;
 mod images;
 mod lines;
 mod memory;
+mod rules;
 mod types;
 mod variables;
 mod words;
@@ -99,6 +100,10 @@ struct Importer<'a> {
     entities: FxHashMap<Word, Outcome<Entity>>,
     /// By what they point to, the blocks behind physical pointers.
     referents: FxHashMap<Word, StructId>,
+    /// The word at which each global is declared.
+    global_offsets: Vec<usize>,
+    /// For types with a layout, their like without one.
+    plain_types: FxHashMap<Type, Type>,
     calls: calls::Calls,
     /// The functions to import, each as it is called.
     instances: Vec<calls::Instance>,
@@ -147,7 +152,8 @@ impl<'a> Opened<'a> {
         module.reset(self.entry.stage);
         let Opened { binary, entry, lines } = self;
         let annotations = annotations::Annotations::new(binary, names);
-        let (entities, referents, calls, instances, instance_ids, body) = Default::default();
+        let (entities, referents, global_offsets, plain_types, calls, instances, instance_ids, body) =
+            Default::default();
         let mut importer = Importer {
             binary,
             entry,
@@ -160,6 +166,8 @@ impl<'a> Opened<'a> {
             at: entry.offset,
             entities,
             referents,
+            global_offsets,
+            plain_types,
             calls,
             instances,
             instance_ids,
@@ -185,15 +193,16 @@ impl<'a> Importer<'a> {
             self.define(raw.id, entity);
         }
         self.fill_referents()?;
-        self.declare_interface()?;
         self.declare_modes()?;
+        self.declare_interface()?;
         self.instance(calls::Instance { function: self.entry.function, passings: Vec::new() })?;
         while let Some(instance) = self.instances.get(self.module.functions.len()).cloned() {
             let function = self.function(&instance)?;
             self.module.functions.push(function);
         }
         let entry = &self.module.functions[FunctionId::new(0)];
-        ensure(entry.result == Type::VOID, "an entry point returns nothing")
+        ensure(entry.result == Type::VOID, "an entry point returns nothing")?;
+        self.check_rules()
     }
 
     fn define(&mut self, id: Word, entity: Outcome<Entity>) {

@@ -3,21 +3,33 @@
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, Dim, ImageFormat, Op as Core, StorageClass};
 
+use super::variables::output_numbers;
 use super::words::{Raw, Word};
 use super::{Entity, Importer, Outcome, Required, ensure, refuse, unsupported};
+use crate::builtins::are_alike;
 use crate::ir::layout::end_of;
 use crate::ir::{
     ConstantKind, Decorations, Flags, ImageClass, ImageType, Length, Member, Number, Role, StructId, Type, TypeKind,
 };
-use crate::limits;
 use crate::reflect::{Dimension, Scalar};
 use crate::source::Span;
+use crate::{SpirvVersion, limits};
 
 /// How each struct that is a whole variable, or that a physical pointer leads to, is stored.
 pub(super) type Storages = FxHashMap<Word, StorageClass>;
 
 /// What GLSL assumes of a reference.
 const USUAL_ALIGNMENT: u32 = 16;
+
+fn texel_of(format: ImageFormat) -> Scalar {
+    match format {
+        ImageFormat::R64i => Scalar::I64,
+        ImageFormat::R64ui => Scalar::U64,
+        _ if format as u32 >= ImageFormat::Rgba32ui as u32 => Scalar::U32,
+        _ if format as u32 >= ImageFormat::Rgba32i as u32 => Scalar::I32,
+        _ => Scalar::F32,
+    }
+}
 
 impl Importer<'_> {
     pub(super) fn ty(&self, id: Word) -> Outcome<Type> {
@@ -34,6 +46,31 @@ impl Importer<'_> {
         let contents = self.module.types.contents(ty);
         ensure(ty != Type::VOID && !contents.unsized_array, "a value needs a type with a size")?;
         if contents.opaque { unsupported("an image or a sampler that is stored, chosen or returned") } else { Ok(ty) }
+    }
+
+    /// The type as a function's variable can have it: from SPIR-V 1.5 on, with no offsets or strides.
+    pub(super) fn plain_type(&mut self, ty: Type) -> Type {
+        if self.options.spirv() < SpirvVersion::V1_5 || !self.module.types.contents(ty).laid_out {
+            return ty;
+        } else if let Some(&known) = self.plain_types.get(&ty) {
+            return known;
+        }
+        let plain = match self.module.types.kind(ty) {
+            TypeKind::Array { element, length, .. } => {
+                let element = self.plain_type(element);
+                self.module.types.array(element, length)
+            }
+            TypeKind::Struct(id) => {
+                let (name, members) = (self.module.types[id].name, self.module.types[id].members.clone());
+                let plain = |it: Member| Member::new(it.name, it.span, self.plain_type(it.ty), Decorations::NONE);
+                let members = members.into_iter().map(plain).collect();
+                let id = self.module.types.add_struct(name, Span::NONE, Role::Plain, members);
+                self.module.types[id].ty
+            }
+            _ => ty,
+        };
+        self.plain_types.insert(ty, plain);
+        plain
     }
 
     pub(super) fn block_storages(&self) -> Storages {
@@ -127,7 +164,6 @@ impl Importer<'_> {
             Dim::Dim2D => Dimension::D2,
             Dim::Dim3D => Dimension::D3,
             Dim::DimCube => Dimension::Cube,
-            Dim::DimRect => Dimension::Rectangle,
             Dim::DimBuffer => Dimension::Buffer,
             Dim::DimSubpassData => Dimension::Subpass,
             other => return unsupported(format!("an image of {other:?}")),
@@ -141,7 +177,11 @@ impl Importer<'_> {
             && (!multisampled || matches!(dimension, Dimension::D2 | Dimension::Subpass))
             && (dimension != Dimension::Subpass || class == ImageClass::Storage);
         ensure(exists, "Vulkan has no such image")?;
-        let image = ImageType { class, scalar, dimension, arrayed, multisampled, shadow: false, format };
+        let stored = if format == ImageFormat::Unknown { scalar } else { texel_of(format) };
+        let suits =
+            are_alike(texel, Type::of(stored)) && (format == ImageFormat::Unknown || dimension != Dimension::Subpass);
+        ensure(suits, "an image's format does not suit its texels")?;
+        let image = ImageType { class, scalar: stored, dimension, arrayed, multisampled, shadow: false, format };
         Ok(self.module.types.intern(TypeKind::Image(image)))
     }
 
@@ -174,6 +214,7 @@ impl Importer<'_> {
             _ if has(Some(0), Decoration::Offset) => Role::LaidOut,
             _ => Role::Plain,
         };
+        ensure(!raw.operands.is_empty() || !has(None, Decoration::Block), "a block needs a member")?;
         let members = (0..).zip(raw.operands).map(|(index, &ty)| self.member((raw.id, Some(index)), ty, role));
         let (members, name) = (members.collect::<Outcome<Vec<_>>>()?, self.annotations.name((raw.id, None)));
         let id = match storage {
@@ -195,10 +236,18 @@ impl Importer<'_> {
             (name, ty) = self.builtin_variable(builtin, ty, true)?;
         }
         let offset = if role == Role::InterfaceBlock { None } else { decorations.take(Number::XfbOffset) };
+        let kept = if role == Role::InterfaceBlock { output_numbers(self.module.stage, &decorations) } else { &[] };
+        decorations.keep_only(kept);
+        decorations.take(Number::Index);
+        if decorations.builtin.is_some() {
+            decorations.flags &= Flags::INVARIANT | Flags::PER_PRIMITIVE;
+        }
         let mut member = Member::new(name, Span::NONE, ty, decorations);
         if !matches!(role, Role::Plain | Role::InterfaceBlock) {
             member.offset = offset.or_refuse("a member of a block needs an offset")?;
-            member.matrix_stride = self.annotations.get(target, Decoration::MatrixStride).unwrap_or(0);
+            let has_matrices = self.module.types.innermost(ty).is_matrix();
+            member.matrix_stride =
+                self.annotations.get(target, Decoration::MatrixStride).filter(|_| has_matrices).unwrap_or(0);
             member.size = self.size_of(ty, &member);
         }
         Ok(member)

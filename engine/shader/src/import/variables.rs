@@ -5,12 +5,24 @@ use spirv::{BuiltIn, Op as Core, StorageClass};
 
 use super::words::{Raw, Word};
 use super::{Entity, Importer, Outcome, Required, ensure, refuse, unsupported};
-use crate::SpirvVersion;
 use crate::builtins::{Shape, are_alike, variables_for};
-use crate::ir::{Flags, Global, GlobalId, ImageClass, ImageType, Number, Role, Type, TypeKind};
+use crate::ir::{Decorations, Flags, Global, GlobalId, ImageClass, ImageType, Number, Role, Scalars, Type, TypeKind};
 use crate::names::Symbol;
 use crate::reflect::Dimension;
 use crate::source::Span;
+use crate::{SpirvVersion, Stage};
+
+pub(super) fn output_numbers(stage: Stage, decorations: &Decorations) -> &'static [Number] {
+    use Number::*;
+    let all = &[Location, Component, XfbOffset, XfbBuffer, XfbStride, Stream];
+    let first = if decorations.builtin.is_some() { 2 } else { 0 };
+    match stage {
+        Stage::Fragment if first == 0 => &[Location, Component, Index],
+        Stage::Geometry => &all[first..],
+        Stage::Vertex | Stage::TessellationEvaluation => &all[first..5],
+        _ => &all[first..2],
+    }
+}
 
 impl Importer<'_> {
     /// Declares the variables that belong to the entry point, in their order. Any other is declared when it is used.
@@ -30,6 +42,7 @@ impl Importer<'_> {
         if !self.entities.contains_key(&raw.id) {
             let user = std::mem::replace(&mut self.at, raw.offset);
             let global = self.declare_global(raw).map(|global| Entity::Global(self.module.globals.push(global)));
+            self.global_offsets.resize(self.module.globals.len(), raw.offset);
             self.define(raw.id, global);
             self.at = user;
         }
@@ -85,6 +98,7 @@ impl Importer<'_> {
             decorations.flags |=
                 if varies && !self.module.vulkan_memory_model { Flags::VOLATILE } else { Flags::empty() };
         }
+        self.tidy(&mut decorations, storage, ty);
         // The IR has a block's qualifiers on its members.
         for member in block.map_or(&mut [][..], |block| &mut self.module.types[block].members) {
             member.decorations.flags |= decorations.flags & (Flags::MEMORY | Flags::INTERFACE);
@@ -96,6 +110,29 @@ impl Importer<'_> {
         };
         let global = Global { name, ty, storage, decorations, initializer, span: Span::NONE, used: false };
         self.check_global(&global).map(|()| global)
+    }
+
+    /// Drops the decorations that mean nothing here, and adds those that follow from a built-in.
+    fn tidy(&self, decorations: &mut Decorations, storage: StorageClass, ty: Type) {
+        use Number::*;
+        let (stage, is_input) = (self.module.stage, storage == StorageClass::Input);
+        decorations.keep_only(match storage {
+            StorageClass::Input if decorations.builtin.is_some() => &[],
+            StorageClass::Input => &[Location, Component],
+            StorageClass::Output => output_numbers(stage, decorations),
+            StorageClass::Uniform | StorageClass::StorageBuffer => &[Set, Binding],
+            StorageClass::UniformConstant => &[Set, Binding, InputAttachmentIndex],
+            _ => &[Location],
+        });
+        if let Some(builtin) = decorations.builtin {
+            let has_integers = self.module.types.contents(ty).scalars.meets(Scalars::INTEGERS);
+            let kept = if stage == Stage::Fragment && is_input { Flags::INTERFACE } else { Flags::INVARIANT };
+            decorations.flags &= (kept | Flags::VOLATILE | Flags::PER_PRIMITIVE) - Flags::PATCH - Flags::PER_VERTEX;
+            decorations.flags.set(Flags::FLAT, stage == Stage::Fragment && is_input && has_integers);
+            decorations.flags.set(Flags::PATCH, matches!(builtin, BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner));
+        } else if (stage, is_input) == (Stage::Vertex, true) || (stage, is_input) == (Stage::Fragment, false) {
+            decorations.flags -= Flags::INTERPOLATION | Flags::AUXILIARY;
+        }
     }
 
     fn check_global(&self, global: &Global) -> Outcome {
@@ -110,6 +147,7 @@ impl Importer<'_> {
             is_subpass == has(Number::InputAttachmentIndex),
             "an input attachment needs an index, and nothing else has one",
         )?;
+        ensure(!is_subpass || self.module.stage == Stage::Fragment, "only a fragment shader has input attachments")?;
         let is_array = types.as_array(global.ty).is_some();
         ensure(is_array || !global.is_per_vertex(self.module.stage), "this variable needs an element for each vertex")
     }

@@ -128,6 +128,11 @@ impl Decorations {
         value
     }
 
+    pub fn keep_only(&mut self, kept: &[Number]) {
+        let all = std::mem::replace(&mut self.numbers, Self::NONE.numbers);
+        kept.iter().for_each(|&number| self.numbers[number as usize] = all[number as usize]);
+    }
+
     pub fn is_relaxed(&self) -> bool {
         matches!(self.precision, Some(Precision::Low | Precision::Medium))
     }

@@ -8,11 +8,13 @@
 mod constants;
 mod decorations;
 mod function;
+pub(crate) mod interface;
 mod join;
 pub(crate) mod layout;
 mod lookup;
 mod notes;
 mod scalar;
+pub(crate) mod semantics;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -137,6 +139,10 @@ impl Module {
 
     pub fn has_mode(&self, mode: ExecutionMode) -> bool {
         self.modes.iter().any(|row| row.0 == mode)
+    }
+
+    pub fn mode_operand(&self, mode: ExecutionMode) -> Option<u32> {
+        self.modes.iter().find(|row| row.0 == mode)?.1
     }
 
     /// The type of an operand; for a variable, the type that it holds.

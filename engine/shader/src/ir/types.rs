@@ -133,6 +133,8 @@ pub(crate) struct Contents {
     pub matrix: bool,
     pub opaque: bool,
     pub reference: bool,
+    /// Whether any part has offsets or a stride.
+    pub laid_out: bool,
     pub depth: u8,
     /// Saturates. An unsized array counts as one element.
     pub components: u32,
@@ -304,10 +306,11 @@ impl Types {
     fn measure(&self, kind: TypeKind) -> Contents {
         let leaf = Contents { components: 1, fields: 1, ..Contents::default() };
         match kind {
-            TypeKind::Array { element, length, .. } => {
+            TypeKind::Array { element, length, stride } => {
                 let inner = self.contents(element);
                 Contents {
                     array: true,
+                    laid_out: inner.laid_out || stride != 0,
                     unsized_array: inner.unsized_array || length == Length::Unsized,
                     specialized_array: inner.specialized_array || matches!(length, Length::Specialized { .. }),
                     depth: inner.depth.saturating_add(1),
@@ -322,6 +325,7 @@ impl Types {
                     array: sum.array || inner.array,
                     unsized_array: sum.unsized_array || inner.unsized_array,
                     specialized_array: sum.specialized_array || inner.specialized_array,
+                    laid_out: inner.laid_out || sum.laid_out || self[id].role != Role::Plain,
                     matrix: sum.matrix || inner.matrix,
                     opaque: sum.opaque || inner.opaque,
                     reference: sum.reference || inner.reference,

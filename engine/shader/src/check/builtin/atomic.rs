@@ -7,19 +7,13 @@ use crate::check::Checker;
 use crate::check::call::Signature;
 use crate::check::node::Nodes;
 use crate::extension::{Extension, Extensions};
+use crate::ir::semantics::{MODELLED, STORAGE};
 use crate::ir::{Flags, ImageClass, ImageType, Type};
 use crate::names::Symbol;
 use crate::reflect::{Dimension, Precision, Scalar};
 use crate::tree::{Direction, Home, NodeId, NodeKind};
 
 const ORDERINGS: Semantics = Semantics::ACQUIRE.union(Semantics::RELEASE).union(Semantics::ACQUIRE_RELEASE);
-const STORAGE: Semantics = Semantics::UNIFORM_MEMORY
-    .union(Semantics::WORKGROUP_MEMORY)
-    .union(Semantics::IMAGE_MEMORY)
-    .union(Semantics::OUTPUT_MEMORY);
-/// What only the Vulkan memory model has.
-const MODELLED: Semantics =
-    Semantics::MAKE_AVAILABLE.union(Semantics::MAKE_VISIBLE).union(Semantics::VOLATILE).union(Semantics::OUTPUT_MEMORY);
 
 impl Checker<'_> {
     /// `ops` are for floats, signed and unsigned integers.
