@@ -3,12 +3,17 @@
 #![cfg(target_os = "linux")]
 
 mod bad_input;
+#[path = "../programs/busy.rs"]
+mod busy;
 mod controls;
 mod cpu;
 mod debugger;
 mod examples;
+mod faults;
 mod first_game;
+mod full_disks;
 mod games;
+mod gpus;
 mod input;
 mod inspector;
 mod render;

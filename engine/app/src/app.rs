@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use vulkiln_device::Texture;
 
+use crate::gpu::GpuChoice;
 use crate::{Context, Headless, NamedTarget, Result, pack, window};
 
 /// A game, or any other program that draws. It owns its state, and the engine calls it.
@@ -41,6 +42,14 @@ pub trait Game {
     /// The textures that the inspector offers to show in place of the frame: by default, all that can be drawn to.
     fn targets(&self, context: &Context) -> Vec<NamedTarget> {
         NamedTarget::all_of(&context.device)
+    }
+
+    /// Called when the GPU was lost, as after a suspend, and a new [`Context::device`] has taken its place.
+    ///
+    /// The world, pipelines, renderers and toys carry on by themselves. Make the buffers, textures, samplers and
+    /// bindings that you made on the device again here; a game that goes on to use the old ones ends with a message.
+    fn restore(&mut self, _context: &mut Context) -> Result {
+        Ok(())
     }
 
     /// Called once when the run ends without an error, as when the window is closed.
@@ -81,7 +90,7 @@ impl<F: FnMut(&mut Context, Texture) -> Result> Game for F {
 pub struct App {
     pub(crate) title: String,
     pub(crate) size: Option<[u32; 2]>,
-    gpu: Option<String>,
+    pub(crate) gpu: GpuChoice,
     pub(crate) decorations: bool,
     pub(crate) vsync: bool,
     pub(crate) fullscreen: bool,
@@ -108,7 +117,7 @@ impl App {
         Self {
             title,
             size: None,
-            gpu: None,
+            gpu: GpuChoice::default(),
             decorations: true,
             vsync: true,
             fullscreen: false,
@@ -134,7 +143,21 @@ impl App {
 
     /// Uses the GPU with this text in its name, in place of the fastest.
     pub fn gpu(mut self, name: impl Into<String>) -> Self {
-        self.gpu = Some(name.into());
+        self.gpu.options = self.gpu.options.gpu(name);
+        self
+    }
+
+    /// For the engine's tests: makes calls of the driver fail.
+    #[doc(hidden)]
+    pub fn faults(mut self, faults: vulkiln_device::testing::Faults) -> Self {
+        self.gpu.options = self.gpu.options.faults(faults);
+        self
+    }
+
+    /// For the engine's tests: what opens the device of a headless run.
+    #[doc(hidden)]
+    pub fn device(mut self, open: impl Fn() -> vulkiln_device::Device + Send + Sync + 'static) -> Self {
+        self.gpu.stand_in = Some(std::sync::Arc::new(open));
         self
     }
 
@@ -242,9 +265,5 @@ impl App {
     /// Makes the game with `start`, to be stepped and pictured with no display.
     pub fn headless<G: Game>(self, start: impl FnOnce(&mut Context) -> Result<G>) -> Result<Headless<G>> {
         Headless::new(&self, start)
-    }
-
-    pub(crate) fn vulkan_options(&self) -> vulkiln_vulkan::Options {
-        self.gpu.iter().fold(vulkiln_vulkan::Options::new(), |options, name| options.gpu(name))
     }
 }

@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use vulkiln_device::{Error as DeviceError, Texture};
+use vulkiln_device::{Device, Error as DeviceError, Texture};
 
 use crate::capture::Capture;
+use crate::gpu::{GpuChoice, after_loss};
 use crate::inspector::Inspector;
 use crate::notices::{Subject, print};
 use crate::stats::Stats;
@@ -23,6 +24,9 @@ pub(crate) struct Engine {
     /// Whether every run must come out the same, however long it takes: loads are waited for, and no step is dropped.
     pub is_scripted: bool,
     pub inspector: Inspector,
+    pub gpu: GpuChoice,
+    /// Whether no frame has been whole since the device was replaced.
+    is_restoring: bool,
     /// Whether the game has had an update.
     has_begun: bool,
     presets_checked: bool,
@@ -38,6 +42,8 @@ impl Engine {
         context.begin_update();
         Self {
             inspector: Inspector::new(app, &context),
+            gpu: app.gpu.clone(),
+            is_restoring: false,
             context,
             frames: 0,
             waits_for_saves: false,
@@ -46,6 +52,27 @@ impl Engine {
             presets_checked: false,
             has_waited: false,
             stats,
+        }
+    }
+
+    /// Moves to the device that takes the place of a lost one.
+    pub fn restore(&mut self, game: &mut dyn Game, device: Device) -> Result {
+        self.inspector.let_go_of_device(&mut self.context);
+        self.context.device = device;
+        self.context.device.set_timing(self.stats.is_some());
+        self.context.pipelines.restore(&self.context.device)?;
+        self.is_restoring = true;
+        self.context.notices.warn("the GPU was lost, and has been opened again");
+        game.restore(&mut self.context)
+    }
+
+    /// Tells the likely cause of a stale handle.
+    pub fn explain(&self, error: Error) -> Error {
+        match error.downcast_ref() {
+            Some(DeviceError::Misuse(cause)) if self.is_restoring => {
+                after_loss(format_args!("the game has not made its own resources again in `Game::restore` ({cause})"))
+            }
+            _ => error,
         }
     }
 
@@ -171,6 +198,7 @@ impl Engine {
         }
         overlay(self, game)?;
         let complete = !self.is_loading(game) && self.context.pipelines.is_idle();
+        self.is_restoring &= !complete;
         if complete || self.frames > 0 {
             self.frames += 1;
         }

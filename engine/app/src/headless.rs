@@ -7,6 +7,7 @@ use vulkiln_device::{Format, Texture, TextureDescription, TextureUsage};
 use vulkiln_render::UiPainter;
 
 use crate::engine::Engine;
+use crate::gpu::{GpuChoice, is_loss};
 use crate::window::Start;
 use crate::{App, Context, Control, Error, Game, InputEvent, Picture, Result};
 
@@ -78,7 +79,7 @@ impl<G: Game> Headless<G> {
     /// # Errors
     /// The game's own, and that of an asset which could not be loaded.
     pub fn update(&mut self, seconds: f32) -> Result {
-        self.stage.update(&mut self.game, seconds)
+        self.stage.update(&mut self.game, seconds).or_else(|error| self.stage.survive(&mut self.game, error))
     }
 
     /// Plays for this many seconds, at 60 updates a second, and draws nothing.
@@ -93,14 +94,12 @@ impl<G: Game> Headless<G> {
 
     /// Draws a frame that lacks nothing. It waits for loading and for builds, during which the clock stands still.
     pub fn draw(&mut self) -> Result {
-        self.stage.draw(&mut self.game, false)
+        self.stage.until_done(&mut self.game, |stage, game| stage.draw(game, false))
     }
 
     /// Draws as [`Headless::draw`] does until the game is settled, and reads the frame back.
     pub fn picture(&mut self) -> Result<Picture> {
-        self.stage.draw(&mut self.game, true)?;
-        let context = &mut self.stage.engine.context;
-        Ok(Picture { size: context.size, bytes: context.device.read_texture(self.stage.target)? })
+        self.stage.until_done(&mut self.game, |stage, game| stage.draw(game, true).and_then(|()| stage.read()))
     }
 
     /// Draws as [`Headless::picture`] does, and traces each user's program that runs at a pixel, counted from the top
@@ -157,13 +156,38 @@ pub(crate) fn play_start<T>(
 
 impl Stage {
     fn new(app: &App) -> Result<Self> {
-        let device = vulkiln_vulkan::open(&app.vulkan_options())?;
+        let device = app.gpu.open_headless()?;
         let size = app.size.unwrap_or(App::DEFAULT_SIZE);
         let mut context = Context::new(app, device, app.hot_reload.unwrap_or(false), FORMAT, size);
         let target = create_target(&mut context, size)?;
         let mut engine = Engine::new(app, context);
         engine.is_scripted = true;
         Ok(Self { engine, target })
+    }
+
+    /// Returns any error but the loss of a device that can be replaced.
+    fn survive(&mut self, game: &mut dyn Game, error: Error) -> Result {
+        if !is_loss(&error) {
+            return Err(self.engine.explain(error));
+        }
+        let (size, engine) = (self.engine.context.size, &mut self.engine);
+        let device = engine.gpu.reopen(&mut engine.context.device, GpuChoice::open_headless)?;
+        let target = engine.restore(game, device).and_then(|()| create_target(&mut engine.context, size));
+        target.map(|target| self.target = target).or_else(|error| self.survive(game, error))
+    }
+
+    fn until_done<T>(&mut self, game: &mut dyn Game, work: fn(&mut Self, &mut dyn Game) -> Result<T>) -> Result<T> {
+        loop {
+            match work(self, game) {
+                Err(error) => self.survive(game, error)?,
+                done => return done,
+            }
+        }
+    }
+
+    fn read(&mut self) -> Result<Picture> {
+        let context = &mut self.engine.context;
+        Ok(Picture { size: context.size, bytes: context.device.read_texture(self.target)? })
     }
 
     fn update(&mut self, game: &mut dyn Game, seconds: f32) -> Result {
@@ -220,8 +244,7 @@ impl Stage {
         if traces.is_empty() {
             return Err(Error::new(report::not_among(None, pixel, std::iter::empty())));
         }
-        let context = &mut self.engine.context;
-        let picture = Picture { size: context.size, bytes: context.device.read_texture(self.target)? };
+        let picture = self.read()?;
         Ok(crate::PixelReport { pixel, traces, shown: Some(picture.pixel(pixel[0], pixel[1])) })
     }
 

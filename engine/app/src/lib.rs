@@ -15,6 +15,7 @@ mod debugger;
 mod editor;
 mod engine;
 mod error;
+mod gpu;
 mod headless;
 mod input;
 #[cfg_attr(not(feature = "tools"), path = "no_tools.rs")]

@@ -14,6 +14,8 @@ impl Inspector {
 
     pub fn update(&mut self, _: &mut Context) {}
 
+    pub fn let_go_of_device(&mut self, _: &mut Context) {}
+
     pub fn begin_frame(&mut self, _: &mut Context) -> Result {
         Ok(())
     }

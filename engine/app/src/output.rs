@@ -1,7 +1,5 @@
 //! Files that the engine writes.
 
-use std::fs;
-use std::io::{self, Write};
 use std::path::Path;
 
 use image::codecs::png::PngEncoder;
@@ -51,17 +49,5 @@ impl std::fmt::Debug for Picture {
 }
 
 pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result {
-    replace(path, bytes).map_err(|cause| Error::new(format!("cannot write {}: {cause}", path.display())))
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // Renaming over a link or over /dev/stdout would replace that, and not what it leads to.
-    if fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return fs::write(path, bytes);
-    }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Made as any other file is, so that it gets the usual permissions and not a temporary file's.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    file.as_file_mut().write_all(bytes)?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+    vulkiln_files::write(path, bytes).map_err(|cause| Error::new(format!("cannot write {}: {cause}", path.display())))
 }

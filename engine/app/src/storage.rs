@@ -6,18 +6,19 @@ mod tests;
 
 use std::fmt::Display;
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::TempDir;
 
 use crate::notices::print;
 use crate::{Error, Result};
 
 const FORMAT_VERSION: u64 = 1;
+const MOST_MEBIBYTES: u64 = 1024;
 
 /// In bytes, which leaves room for suffixes within every file system's limit.
 const LONGEST_NAME: usize = 200;
@@ -129,7 +130,7 @@ fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 
 /// A file's bytes, unless it is of a newer format.
 fn read(path: &Path) -> Result<Option<Vec<u8>>> {
-    let Some(bytes) = if_present(fs::read(path))? else { return Ok(None) };
+    let Some(bytes) = if_present(vulkiln_files::read(path, MOST_MEBIBYTES))? else { return Ok(None) };
     match serde_json::from_slice(without_mark(&bytes)) {
         Ok(Header { format_version }) if format_version > FORMAT_VERSION => Err(Error::new(format!(
             "it has format version {format_version}, and this game reads up to version {FORMAT_VERSION}"
@@ -150,6 +151,9 @@ fn write<T: Serialize + DeserializeOwned>(path: &Path, value: &T) -> Result {
     value.serialize(finite::Check)?;
     let mut bytes = serde_json::to_vec_pretty(&Envelope { format_version: FORMAT_VERSION, value })?;
     bytes.push(b'\n');
+    if bytes.len() as u64 > MOST_MEBIBYTES << 20 {
+        return Err(Error::new(format!("the value takes over {MOST_MEBIBYTES} MiB")));
+    }
     parse::<T>(&bytes).map_err(|cause| Error::new(format!("the value would not read back: {cause}")))?;
     if let Some(old) = read(path)?.filter(|old| parse::<T>(old).is_err()) {
         let mut copies = (1..u32::MAX).map(|number| path.with_added_extension(format!("unreadable-{number}")));
@@ -161,15 +165,8 @@ fn write<T: Serialize + DeserializeOwned>(path: &Path, value: &T) -> Result {
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    // Windows and some file systems cannot sync a folder, and the file is in place by now.
-    let _ = fs::File::open(folder).and_then(|folder| folder.sync_all());
-    Ok(())
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    vulkiln_files::save(path, bytes)
 }
 
 /// Whether it names a plain file within a folder on every system.

@@ -37,7 +37,7 @@ impl Decoder {
         // A pipe would block for ever.
         let metadata = fs::metadata(path).map_err(|error| error.to_string())?;
         if !metadata.is_file() {
-            return Err("not a regular file".into());
+            return Err("it is not a file".into());
         }
         if metadata.len() == 0 {
             return Err("the file is empty".into());

@@ -254,6 +254,12 @@ pub struct Limits {
     pub stage_storage_images: u32,
     /// Colour targets that a fragment shader reads in place.
     pub stage_input_attachments: u32,
+    /// All of those and colour targets together, in a stage. Samplers alone do not count.
+    pub stage_resources: u32,
+    /// Colour targets, storage blocks and storage images of a fragment shader together.
+    pub fragment_outputs: u32,
+    /// Uniform blocks, storage blocks, sampled textures, samplers and storage images in all stages of a pipeline.
+    pub pipeline_resources: [u32; 5],
     /// Different samplers on a device.
     pub samplers: u32,
     /// Anisotropy of a sampler.
@@ -270,6 +276,8 @@ pub struct Limits {
     pub patch_size: u32,
     /// Vertices that one invocation of a geometry shader emits.
     pub geometry_vertices: u32,
+    /// Numbers in all of those vertices.
+    pub geometry_components: u32,
     /// Invocations of a geometry shader for each primitive.
     pub geometry_invocations: u32,
     /// A workgroup's size along each axis.
@@ -317,6 +325,9 @@ impl Default for Limits {
             stage_samplers: 16,
             stage_storage_images: 4,
             stage_input_attachments: 4,
+            stage_resources: 44,
+            fragment_outputs: 4,
+            pipeline_resources: [72, 24, 96, 96, 24],
             samplers: 4000,
             anisotropy: 1,
             vertex_buffers: 16,
@@ -325,6 +336,7 @@ impl Default for Limits {
             varyings: 16,
             patch_size: 32,
             geometry_vertices: 256,
+            geometry_components: 1024,
             geometry_invocations: 32,
             shared_memory: 16384,
             workgroup_size: [128, 128, 64],

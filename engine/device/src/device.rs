@@ -1,7 +1,7 @@
 //! The device, and the life of its frames.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
@@ -48,8 +48,13 @@ pub struct Device {
     failure: Option<Error>,
 }
 
+/// Tells a device from every other of the process, such as the one that takes its place after it is lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DeviceId(u64);
+
 /// What the device shares with pipeline builders and swapchains.
 pub(crate) struct Shared {
+    id: DeviceId,
     pub driver: Arc<dyn Driver>,
     pub capabilities: Capabilities,
     pub layouts: Mutex<Vec<Weak<SetLayout>>>,
@@ -76,6 +81,17 @@ impl Shared {
         let left_over = lock(&self.presenting).take().and_then(|presenting| presenting.left_over);
         left_over.into_iter().for_each(|release| release());
         result
+    }
+
+    /// Waits until the GPU has no more use for what a submission holds. A lost device has none, but a wait that is short
+    /// of memory says nothing of the GPU. One that keeps failing is for a submission that was never made.
+    pub fn drain(&self, number: u64) {
+        for _ in 0..100 {
+            match self.driver.wait(number, Duration::MAX) {
+                Ok(true) | Err(Error::DeviceLost) => return,
+                _ => std::thread::sleep(Duration::from_millis(5)),
+            }
+        }
     }
 
     /// Calls `finished`, which waits a little, until it holds. Gives up if a present does not return although its
@@ -128,7 +144,9 @@ pub struct ObjectCounts {
 impl Device {
     /// A device over a driver.
     pub fn new(driver: Arc<dyn Driver>) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let shared = Shared {
+            id: DeviceId(NEXT_ID.fetch_add(1, Ordering::Relaxed)),
             optimizer: Optimizer::new(driver.capabilities().linking),
             capabilities: driver.capabilities().clone(),
             driver,
@@ -157,6 +175,11 @@ impl Device {
             draws: 0,
             failure: None,
         }
+    }
+
+    /// Which device this is.
+    pub fn id(&self) -> DeviceId {
+        self.shared.id
     }
 
     /// What the GPU can do.
@@ -256,11 +279,13 @@ impl Device {
     pub(crate) fn record(&mut self, command: Command) {
         self.frame.list.commands.push(command);
     }
-}
 
-impl Drop for Device {
-    fn drop(&mut self) {
+    /// Frees every resource now, as dropping does, and leaves the device as if it were lost. Drop its swapchain first,
+    /// and the window is free for another device.
+    pub fn close(&mut self) {
+        self.failure = Some(Error::DeviceLost);
         self.shared.optimizer.stop();
+        self.known_samplers.clear();
         let mut last = std::mem::replace(&mut self.frame, Frame::new(0));
         last.garbage.extend(self.buffers.drain().map(|slot| Object::Buffer(slot.raw)));
         last.garbage.extend(self.samplers.drain().map(|(raw, _)| Object::Sampler(raw)));
@@ -268,15 +293,14 @@ impl Drop for Device {
         self.bindings.drain().for_each(|slot| slot.release(&mut last.retired_sets));
         last.retired_downloads.extend(self.readbacks.drain().map(|slot| slot.buffer));
 
-        let (submitted, driver) = (last.number - 1, self.shared.driver.clone());
+        let (submitted, shared) = (last.number.saturating_sub(1), self.shared.clone());
         let mut frames = std::mem::take(&mut self.in_flight);
         frames.push_back(last);
-        // A lost device runs nothing more, so an error ends the wait too.
-        let finished = self.shared.wait_unless_present_hangs(|timeout| driver.wait(submitted, timeout) != Ok(false));
+        let finished = shared.wait_unless_present_hangs(|timeout| shared.driver.wait(submitted, timeout) != Ok(false));
         let mut orphans = std::mem::take(&mut *lock(&self.shared.orphans));
         let mut release = move || {
-            let _ = driver.wait(submitted, Duration::MAX);
-            frames.iter_mut().for_each(|frame| frame.release(&*driver));
+            shared.drain(submitted);
+            frames.iter_mut().for_each(|frame| frame.release(&*shared.driver));
             orphans.clear();
         };
         // A thread of its own would be calling the driver while the process exits and tears that down.
@@ -285,5 +309,11 @@ impl Drop for Device {
             return;
         }
         release();
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        self.close();
     }
 }

@@ -31,7 +31,8 @@ pub enum Error {
     /// The driver could get no more main memory.
     #[error("the graphics driver is out of main memory")]
     OutOfHostMemory,
-    /// The GPU was reset or removed. Every later submission fails too: drop the device and open another.
+    /// The GPU was reset or removed. Every later submission fails too: drop the device and open another, as an
+    /// `App` does by itself.
     #[error("the GPU was lost, as can happen after a suspend, a driver update or a shader that never ends")]
     DeviceLost,
     /// The window can no longer be drawn to.

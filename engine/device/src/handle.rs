@@ -64,5 +64,5 @@ impl<T> Pool<T> {
 /// The error for a handle that names nothing.
 #[cold]
 pub(crate) fn stale(kind: &str) -> crate::Error {
-    crate::Error::Misuse(format!("the {kind} was destroyed, or belongs to another device"))
+    crate::Error::Misuse(format!("the {kind} was destroyed, or belongs to another device, such as one that was lost"))
 }

@@ -73,7 +73,7 @@ pub use bindings::{Bindings, Name, Resource};
 pub use buffer::{Buffer, BufferDescription, BufferSlice, BufferUsage};
 pub use capabilities::{Capabilities, Features, FormatSupport, GpuInfo, GpuKind, Limits, Linking};
 pub use data::{Field, ShaderData, Shape};
-pub use device::{Device, FRAMES_IN_FLIGHT, ObjectCounts};
+pub use device::{Device, DeviceId, FRAMES_IN_FLIGHT, ObjectCounts};
 pub use error::{Error, Result};
 pub use feedback::Feedback;
 pub use format::Format;

@@ -15,7 +15,7 @@ use vulkiln_shader::Compiler;
 use crate::BuildError;
 use crate::job::{Built, Job};
 use crate::program::{History, Revision};
-use crate::recipe::{Linker, Plan};
+use crate::recipe::Plan;
 use crate::stage::{StageBuild, StageKey, Workshop};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -63,7 +63,6 @@ impl Waker {
 pub(crate) struct Builds {
     pub state: Mutex<State>,
     pub waker: Arc<Waker>,
-    pub linker: Linker,
     queued: Condvar,
     finished: Condvar,
 }

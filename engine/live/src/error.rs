@@ -27,6 +27,13 @@ pub enum BuildError {
         /// What does not fit.
         cause: String,
     },
+    /// The driver failed, through no fault of the shaders.
+    Device {
+        /// The pipeline's last stage.
+        path: PathBuf,
+        /// What the driver said.
+        cause: vulkiln_device::Error,
+    },
 }
 
 impl BuildError {
@@ -47,6 +54,7 @@ impl fmt::Display for BuildError {
             Self::Read { path, cause } => write!(formatter, "cannot read {}: {cause}", path.display()),
             Self::Compile(diagnostics) => formatter.write_str(diagnostics.to_string().trim_end()),
             Self::Pipeline { path, cause } => write!(formatter, "{}: {cause}", path.display()),
+            Self::Device { path, cause } => write!(formatter, "cannot build {}: {cause}", path.display()),
         }
     }
 }

@@ -3,8 +3,7 @@
 //! Builds read files from here, never from the disk, so none of them sees a file that an editor has just emptied.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,7 +12,7 @@ use parking_lot::Mutex;
 use crate::Change;
 
 /// No shader is this large; a path that names a video by mistake should not be read to its end.
-const MOST_BYTES: u64 = 64 << 20;
+const MOST_MEBIBYTES: u64 = 64;
 
 pub(crate) type Content = Result<Arc<[u8]>, Arc<io::Error>>;
 
@@ -55,14 +54,5 @@ impl Files {
 }
 
 pub(crate) fn read(path: &Path) -> io::Result<Arc<[u8]>> {
-    // Opening a pipe would block for ever.
-    if !path.metadata()?.is_file() {
-        return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a file"));
-    }
-    let mut text = Vec::new();
-    File::open(path)?.take(MOST_BYTES + 1).read_to_end(&mut text)?;
-    if text.len() as u64 > MOST_BYTES {
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it is over {} MiB", MOST_BYTES >> 20)));
-    }
-    Ok(text.into())
+    vulkiln_files::read(path, MOST_MEBIBYTES).map(Arc::from)
 }

@@ -8,7 +8,7 @@ use vulkiln_shader::{Compiler, Shader};
 use crate::BuildError;
 use crate::builds::{Builds, Request};
 use crate::program::Revision;
-use crate::recipe::{FixedState, Linked};
+use crate::recipe::{FixedState, Linked, Linker};
 use crate::stage::{StageBuild, StageKey, Workshop};
 
 pub(crate) struct Job {
@@ -25,7 +25,7 @@ pub(crate) struct Job {
 #[derive(Default)]
 pub(crate) struct Built {
     /// `None` where the plan calls for no pipeline.
-    linked: Option<Linked>,
+    linked: Option<Box<Linked>>,
     pub shaders: Vec<Arc<Shader>>,
     /// The one of them whose parameters are bound.
     pub guest: Option<Arc<Shader>>,
@@ -37,6 +37,14 @@ pub(crate) struct Built {
 impl Built {
     pub fn pipeline(&self) -> Option<&Pipeline> {
         self.linked.as_ref().map(|linked| &linked.pipeline)
+    }
+
+    /// Makes the same pipeline for another device.
+    pub fn link_again(&mut self, linker: &Linker) -> vulkiln_device::Result<()> {
+        if let Some(linked) = &mut self.linked {
+            **linked = linker.link(linked.pipeline.name(), &self.shaders, &linked.state)?;
+        }
+        Ok(())
     }
 }
 
@@ -69,7 +77,7 @@ impl Job {
         if builds.has_overtaken(self) {
             return (None, None);
         }
-        let link = |shaders| self.link(builds, workshop, shaders, &recipe.state);
+        let link = |shaders| self.link(workshop, shaders, &recipe.state);
         match results.into_iter().collect::<Result<_, _>>().and_then(link) {
             Ok(built) => (Some(built), None),
             Err(error) => (self.unedited(workshop, compiler).and_then(|shaders| link(shaders).ok()), Some(error)),
@@ -84,23 +92,16 @@ impl Job {
         self.stages.iter().map(|stage| stage.compile_unedited(workshop, compiler).ok()).collect()
     }
 
-    fn link(
-        &self,
-        builds: &Builds,
-        workshop: &Workshop,
-        shaders: Vec<Arc<Shader>>,
-        state: &FixedState,
-    ) -> Result<Built, BuildError> {
+    fn link(&self, workshop: &Workshop, shaders: Vec<Arc<Shader>>, state: &FixedState) -> Result<Built, BuildError> {
         let plan = &self.request.plan;
         let path = plan.name();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let linked =
-            builds.linker.link(&workshop.builder, &name, &shaders, state).map_err(|cause| plan.error(cause))?;
+        let linked = workshop.linker().link(&name, &shaders, state).map_err(|cause| plan.link_error(cause))?;
         workshop.caches.read().store.iter().for_each(|store| store.keep_pipelines());
         let guest = self.stages.iter().rposition(|stage| stage.key.source.guest.is_some());
         let guest = guest.map(|index| Arc::clone(&shaders[index]));
         let probed =
             self.stages.iter().map(|stage| &stage.key).find(|key| key.options.has_probe()).cloned().map(Box::new);
-        Ok(Built { linked: Some(linked), shaders, guest, revision: self.revision.clone(), probed })
+        Ok(Built { linked: Some(Box::new(linked)), shaders, guest, revision: self.revision.clone(), probed })
     }
 }

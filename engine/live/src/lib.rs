@@ -24,19 +24,25 @@ mod source;
 mod stage;
 mod watch;
 
+#[cfg(fuzzing)]
+pub use cache::fuzzing;
 pub use cache::{CacheKey, DiskCache};
 pub use error::BuildError;
 pub use messages::Printing;
 pub use pictures::{LivePicture, PictureDecoder, PictureFile, Pixels, Texels};
 pub use pipelines::{Event, HotReload, LivePipeline, Pipelines};
-pub use program::{ParameterError, SaveDefaultsError, UserProgram, replace_file};
+pub use program::{ParameterError, SaveDefaultsError, UserProgram};
 pub use registers::{CpuPrograms, ProbedStage};
 pub use source::{Library, Program, ShaderSource};
 pub use watch::{Change, Watcher};
 
-/// Starts one of this crate's threads.
+const THREADS_START: &str = "the system should be able to start a thread";
+
+/// Drivers' compilers recurse deeply, and expect the stack of a main thread.
+fn thread(name: &str) -> std::thread::Builder {
+    std::thread::Builder::new().name(format!("vulkiln {name}")).stack_size(16 << 20)
+}
+
 fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> std::thread::JoinHandle<()> {
-    // Drivers' compilers recurse deeply, and expect the stack of a main thread.
-    let thread = std::thread::Builder::new().name(format!("vulkiln {name}")).stack_size(16 << 20);
-    thread.spawn(work).expect("the system should be able to start a thread")
+    thread(name).spawn(work).expect(THREADS_START)
 }

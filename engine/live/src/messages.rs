@@ -46,6 +46,11 @@ impl Listener {
         self.speakers = shaders.filter(speaks).cloned().collect();
     }
 
+    pub fn forget_buffer(&mut self) {
+        (self.buffer, self.recording, self.mirrored_in) = (None, None, None);
+        self.pending.clear();
+    }
+
     /// Sends the last frame's messages on their way, and empties the buffer for the next.
     pub fn turn_over(&mut self, device: &mut Device) -> Result<()> {
         if self.buffer.is_some() && !self.due {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
-use vulkiln_device::{ComputeState, GraphicsState, Pipeline, PipelineBuilder};
+use vulkiln_device::{ComputeState, Error, GraphicsState, Pipeline, PipelineBuilder};
 use vulkiln_shader::Shader;
 use vulkiln_shader::program::Outline;
 
@@ -54,31 +54,39 @@ impl Plan {
     pub fn error(&self, cause: impl Display) -> BuildError {
         BuildError::Pipeline { path: self.name(), cause: cause.to_string() }
     }
+
+    pub fn link_error(&self, cause: Error) -> BuildError {
+        match cause {
+            Error::Misuse(_) | Error::Mismatch(_) | Error::Unsupported(_) => self.error(cause),
+            cause => BuildError::Device { path: self.name(), cause },
+        }
+    }
 }
 
 /// The driver's pipelines, by their code and state. The driver never builds what is already there, whether that is
 /// another variant's or the one from before a save that changed only numbers.
-#[derive(Default)]
-pub(crate) struct Linker(Mutex<HashMap<CacheKey, Weak<Link>>>);
+pub(crate) struct Linker {
+    pub builder: PipelineBuilder,
+    links: Mutex<HashMap<CacheKey, Weak<Link>>>,
+}
 
-type Link = OnceLock<Result<Pipeline, String>>;
+type Link = OnceLock<Result<Pipeline, Error>>;
 
 /// A share in one of the [`Linker`]'s pipelines.
 pub(crate) struct Linked {
     pub pipeline: Pipeline,
+    pub state: FixedState,
     _link: Arc<Link>,
 }
 
 impl Linker {
-    pub fn link(
-        &self,
-        builder: &PipelineBuilder,
-        name: &str,
-        shaders: &[Arc<Shader>],
-        state: &FixedState,
-    ) -> Result<Linked, String> {
+    pub fn new(builder: PipelineBuilder) -> Arc<Self> {
+        Arc::new(Self { builder, links: Mutex::default() })
+    }
+
+    pub fn link(&self, name: &str, shaders: &[Arc<Shader>], state: &FixedState) -> Result<Linked, Error> {
         let key = DiskCache::key((shaders.iter().map(|shader| shader.spirv()).collect::<Vec<_>>(), state));
-        let mut links = self.0.lock();
+        let (builder, mut links) = (&self.builder, self.links.lock());
         let link = links.get(&key).and_then(Weak::upgrade).unwrap_or_default();
         links.retain(|_, link| link.strong_count() > 0);
         links.insert(key, Arc::downgrade(&link));
@@ -86,10 +94,10 @@ impl Linker {
 
         let stages: Vec<&Shader> = shaders.iter().map(Arc::as_ref).collect();
         let pipeline = link.get_or_init(|| match (state, stages.as_slice()) {
-            (FixedState::Graphics(state), stages) => builder.graphics(name, stages, state).map_err(|it| it.to_string()),
-            (FixedState::Compute(state), [stage]) => builder.compute(name, stage, state).map_err(|it| it.to_string()),
-            (FixedState::Compute(_), _) => Err("a compute pipeline has only one stage".into()),
+            (FixedState::Graphics(state), stages) => builder.graphics(name, stages, state),
+            (FixedState::Compute(state), [stage]) => builder.compute(name, stage, state),
+            (FixedState::Compute(_), _) => Err(Error::Mismatch("a compute pipeline has only one stage".into())),
         });
-        Ok(Linked { pipeline: pipeline.clone()?, _link: link })
+        Ok(Linked { pipeline: pipeline.clone()?, state: state.clone(), _link: link })
     }
 }

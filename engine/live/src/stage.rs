@@ -5,19 +5,21 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::RwLock;
-use vulkiln_device::{Features, PipelineBuilder};
+use vulkiln_device::Features;
 use vulkiln_shader::probe::{Probe, Watch};
 use vulkiln_shader::{Compiler, IncludeRequest, IncludedFile, Options, Shader, Source, Stage};
 
 use crate::cache::{Caches, Inputs};
 use crate::program::Revision;
 use crate::reader::{Reader, Snapshot, Sources};
+use crate::recipe::Linker;
 use crate::source::Origin;
 use crate::{BuildError, ShaderSource};
 
 /// What all workers build with.
 pub(crate) struct Workshop {
-    pub builder: PipelineBuilder,
+    /// Replaced with the device.
+    pub linker: RwLock<Arc<Linker>>,
     pub sources: Sources,
     pub hot_reload: bool,
     /// Whether users' code gets the loop guard, `printf` and `assert`.
@@ -43,9 +45,14 @@ impl Probing {
 }
 
 impl Workshop {
+    pub fn linker(&self) -> Arc<Linker> {
+        Arc::clone(&self.linker.read())
+    }
+
     /// A program's options as they apply to one of its stages.
     pub fn options_for(&self, stage: Stage, source: &ShaderSource, options: &Options) -> Options {
-        let capabilities = self.builder.capabilities();
+        let linker = self.linker();
+        let capabilities = linker.builder.capabilities();
         let options = capabilities.shader_options(options.clone());
         if source.guest.is_none() && matches!(source.main, Origin::Library(library, _) if library.trusted) {
             return options;

@@ -38,7 +38,7 @@ impl ColorTable {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, ColorTableError> {
         let path = path.as_ref();
         let fail = |(line, cause)| ColorTableError { file: path.to_owned(), line, cause };
-        let bytes = std::fs::read(path).map_err(|error| fail((None, error.to_string())))?;
+        let bytes = vulkiln_files::read(path, 256).map_err(|error| fail((None, error.to_string())))?;
         Self::parse(&String::from_utf8_lossy(&bytes)).map_err(fail)
     }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use vulkiln_device::{Device, Format, Result, Texture, TextureDescription, TextureUsage};
+use vulkiln_device::{Device, DeviceId, Format, Result, Texture, TextureDescription, TextureUsage};
 use vulkiln_live::{BuildError, Pipelines};
 use vulkiln_scene::{Camera, Image, Scene};
 
@@ -14,8 +14,10 @@ use crate::{Settings, Shot};
 
 /// Draws scenes. It keeps the last one on the GPU, and uploads only what changes in it.
 ///
-/// Use it with the device and the pipelines that it was made with.
+/// Use it with the pipelines that it was made with. Given a device in place of a lost one, it starts afresh on that.
 pub struct Renderer {
+    device: DeviceId,
+    cache_folder: Option<PathBuf>,
     pool: Pool,
     frame: Frame,
     variants: Variants,
@@ -43,6 +45,8 @@ impl Renderer {
         }
         crate::program::install(pipelines);
         Ok(Self {
+            device: device.id(),
+            cache_folder: None,
             pool: Pool::default(),
             frame: Frame::default(),
             variants: Variants::new(device),
@@ -53,7 +57,17 @@ impl Renderer {
 
     /// Where filtered environments are kept between runs. With none, the default, each run filters them again.
     pub fn set_cache_folder(&mut self, folder: Option<PathBuf>) {
-        self.frame.environment.set_cache_folder(folder);
+        self.frame.environment.set_cache_folder(folder.clone());
+        self.cache_folder = folder;
+    }
+
+    fn follow(&mut self, device: &Device) {
+        if std::mem::replace(&mut self.device, device.id()) != device.id() {
+            let (meter, keep_apart) = (std::mem::take(&mut self.frame.meter), self.pool.targets.keep_apart);
+            (self.pool, self.frame, self.variants) = (Pool::default(), Frame::default(), Variants::new(device));
+            (self.frame.meter, self.pool.targets.keep_apart) = (meter, keep_apart);
+            self.frame.environment.set_cache_folder(self.cache_folder.clone());
+        }
     }
 
     /// Records a frame into `target`. It never waits for a pipeline: see [`Renderer::is_ready`].
@@ -78,6 +92,7 @@ impl Renderer {
         shots: &[Shot],
     ) -> Result<()> {
         (self.ready, self.settled) = (false, false);
+        self.follow(device);
         pipelines.prepare(device)?;
         let mut context = Context::new(device, pipelines, &mut self.pool)?;
         self.frame.draw(&mut context, &mut self.variants, scene, shots)?;
@@ -93,6 +108,7 @@ impl Renderer {
     /// Copies a texture that a pass of your own has drawn into a [rendered](Image::rendered) picture, for the materials
     /// that show it, now or later. It must be of the picture's size, and 8-bit RGBA.
     pub fn fill_image(&mut self, device: &mut Device, image: &Arc<Image>, source: Texture) -> Result<()> {
+        self.follow(device);
         self.frame.resident.keep_image(device, image, source)
     }
 
@@ -125,6 +141,7 @@ impl Renderer {
         settings: &Settings,
         format: Format,
     ) -> Result<bool> {
+        self.follow(device);
         // Some drivers finish compiling a pipeline at its first draw, so a small frame is really drawn.
         let target =
             Context::new(device, pipelines, &mut self.pool)?.target(Target::new("rehearsal", format, [32; 2]))?;

@@ -1,9 +1,12 @@
 //! Painting egui's output.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use egui::epaint::{ImageDelta, Primitive, Vertex};
-use egui::{ClippedPrimitive, ImageData, TextureFilter, TextureId, TextureOptions, TextureWrapMode, TexturesDelta};
+use egui::{
+    ClippedPrimitive, ColorImage, ImageData, TextureFilter, TextureId, TextureOptions, TextureWrapMode, TexturesDelta,
+};
 use glam::Vec2;
 use vulkiln_device::{
     Blend, ColorTarget, Device, Filter, Format, GraphicsState, IndexFormat, RenderTargets, Result, Sampler,
@@ -18,11 +21,45 @@ use crate::context::writing_to;
 #[derive(Default)]
 pub struct UiPainter {
     pipeline: Option<(Format, LivePipeline)>,
-    textures: HashMap<TextureId, (Texture, Sampler)>,
+    pictures: HashMap<TextureId, Picture>,
     /// egui frees a texture in the frame that last shows it.
     freed: Vec<TextureId>,
     vertices: Vec<u8>,
     indices: Vec<u32>,
+}
+
+/// egui hands its pixels over once, so they are kept in case the device is lost.
+struct Picture {
+    image: Arc<ColorImage>,
+    options: TextureOptions,
+    uploaded: Option<(Texture, Sampler)>,
+}
+
+impl Picture {
+    fn upload(&mut self, device: &mut Device) -> Result<()> {
+        if self.uploaded.is_none_or(|(texture, _)| device.texture_info(texture).is_err()) {
+            let ([width, height], sampler) = (self.image.resolution(), device.sampler(&sampler(self.options))?);
+            let description = TextureDescription::new("ui", Format::Rgba8Unorm, width as u32, height as u32);
+            self.uploaded = Some((device.create_texture_with(&description, self.image.as_raw())?, sampler));
+        }
+        Ok(())
+    }
+
+    fn patch(&mut self, device: &mut Device, [x, y]: [usize; 2], patch: &ColorImage) {
+        let (image, [width, height]) = (Arc::make_mut(&mut self.image), patch.resolution());
+        let stride = image.width().max(1);
+        let rows = image.pixels_mut().chunks_mut(stride).skip(y).zip(patch.pixels().chunks(width.max(1)));
+        rows.for_each(|(row, new)| row.iter_mut().skip(x).zip(new).for_each(|(pixel, new)| *pixel = *new));
+        let (origin, size) = ([x as u32, y as u32, 0], [width as u32, height as u32, 1]);
+        // The next upload tries the whole picture, and reports the fault if that stays.
+        if self.uploaded.is_some_and(|it| device.write_texture_region(it.0, origin, size, patch.as_raw()).is_err()) {
+            self.destroy(device);
+        }
+    }
+
+    fn destroy(&mut self, device: &mut Device) {
+        self.uploaded.take().into_iter().for_each(|(texture, _)| device.destroy_texture(texture));
+    }
 }
 
 impl UiPainter {
@@ -33,34 +70,21 @@ impl UiPainter {
 
     /// Applies egui's changes to its textures, and empties `delta`. Call it for every run of egui, painted or not.
     pub fn update_textures(&mut self, device: &mut Device, delta: &mut TexturesDelta) -> Result<()> {
-        for (texture, _) in self.freed.drain(..).filter_map(|id| self.textures.remove(&id)) {
-            device.destroy_texture(texture);
-        }
+        self.freed.drain(..).filter_map(|id| self.pictures.remove(&id)).for_each(|mut it| it.destroy(device));
         self.freed.extend(delta.free.drain());
         for (id, changes) in delta.set.drain() {
-            changes.iter().try_for_each(|change| self.update_texture(device, id, change))?;
+            changes.into_iter().for_each(|change| self.change(device, id, change));
         }
-        Ok(())
+        self.pictures.values_mut().try_for_each(|picture| picture.upload(device))
     }
 
-    fn update_texture(&mut self, device: &mut Device, id: TextureId, change: &ImageDelta) -> Result<()> {
-        let ImageData::Color(image) = &change.image;
-        let (width, height) = (image.width() as u32, image.height() as u32);
-        if change.pos.is_none() {
-            let texture = device.create_texture(&TextureDescription::new("ui", Format::Rgba8Unorm, width, height))?;
-            if let Some((old, _)) = self.textures.insert(id, (texture, device.sampler(&sampler(change.options))?)) {
-                device.destroy_texture(old);
-            }
+    fn change(&mut self, device: &mut Device, id: TextureId, change: ImageDelta) {
+        let ImageDelta { image: ImageData::Color(image), options, pos } = change;
+        if let Some(place) = pos {
+            self.pictures.get_mut(&id).into_iter().for_each(|picture| picture.patch(device, place, &image));
+        } else if let Some(mut old) = self.pictures.insert(id, Picture { image, options, uploaded: None }) {
+            old.destroy(device);
         }
-        let ([x, y], Some(&(texture, _))) = (change.pos.unwrap_or_default(), self.textures.get(&id)) else {
-            return Ok(());
-        };
-        device.write_texture_region(
-            texture,
-            [x as u32, y as u32, 0],
-            [width, height, 1],
-            bytemuck::cast_slice(image.pixels()),
-        )
     }
 
     /// Paints over what the target holds. Until its pipeline is built, it paints nothing.
@@ -99,7 +123,7 @@ impl UiPainter {
                 let end = first_index + mesh.indices.len() as u32;
                 let [left, top, right, bottom] =
                     [clip.min.x, clip.min.y, clip.max.x, clip.max.y].map(|at| at.round() as u32);
-                if let Some(&(texture, sampler)) = self.textures.get(&mesh.texture_id) {
+                if let Some((texture, sampler)) = self.pictures.get(&mesh.texture_id).and_then(|it| it.uploaded) {
                     pass.set_scissor([left, top, right.saturating_sub(left), bottom.saturating_sub(top)]);
                     pass.set("picture", texture.sampled(sampler));
                     pass.draw_indexed(first_index..end, first_vertex, 0..1);
@@ -111,7 +135,7 @@ impl UiPainter {
 
     /// Frees its textures.
     pub fn destroy(self, device: &mut Device) {
-        self.textures.into_values().for_each(|(texture, _)| device.destroy_texture(texture));
+        self.pictures.into_values().for_each(|mut picture| picture.destroy(device));
     }
 }
 

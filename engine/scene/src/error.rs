@@ -1,7 +1,6 @@
 //! What went wrong with a file, and where.
 
 use std::fmt::{self, Display};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A fault in a file. It reads `file: place: cause`.
@@ -66,10 +65,7 @@ impl Fault {
     }
 }
 
-/// Reads a whole file. A path inside a model may name a device or a pipe, which would never end.
+/// Reads a model, a buffer, a picture or a font. GLB cannot be larger.
 pub(crate) fn read_file(path: &Path) -> std::io::Result<Vec<u8>> {
-    if !fs::metadata(path)?.is_file() {
-        return Err(std::io::Error::other("not a regular file"));
-    }
-    fs::read(path)
+    vulkiln_files::read(path, 4096)
 }

@@ -87,6 +87,15 @@ fn limits(native: &vk::PhysicalDeviceLimits, features: Features) -> Limits {
     limits.stage_samplers = native.max_per_stage_descriptor_samplers;
     limits.stage_storage_images = native.max_per_stage_descriptor_storage_images;
     limits.stage_input_attachments = native.max_per_stage_descriptor_input_attachments;
+    limits.stage_resources = native.max_per_stage_resources;
+    limits.fragment_outputs = native.max_fragment_combined_output_resources;
+    limits.pipeline_resources = [
+        native.max_descriptor_set_uniform_buffers,
+        native.max_descriptor_set_storage_buffers,
+        native.max_descriptor_set_sampled_images,
+        native.max_descriptor_set_samplers,
+        native.max_descriptor_set_storage_images,
+    ];
     limits.samplers = native.max_sampler_allocation_count;
     limits.vertex_buffers = native.max_vertex_input_bindings;
     limits.vertex_attributes = native.max_vertex_input_attributes;
@@ -95,6 +104,7 @@ fn limits(native: &vk::PhysicalDeviceLimits, features: Features) -> Limits {
     limits.varyings = native.max_vertex_output_components.min(native.max_fragment_input_components) / 4;
     limits.patch_size = native.max_tessellation_patch_size;
     limits.geometry_vertices = native.max_geometry_output_vertices;
+    limits.geometry_components = native.max_geometry_total_output_components;
     limits.geometry_invocations = native.max_geometry_shader_invocations;
     limits.shared_memory = native.max_compute_shared_memory_size;
     limits.workgroup_size = native.max_compute_work_group_size;
@@ -123,13 +133,15 @@ fn format_support(
     support.sampled = has(Flags::SAMPLED_IMAGE);
     support.filtered = has(Flags::SAMPLED_IMAGE_FILTER_LINEAR);
     support.storage = has(Flags::STORAGE_IMAGE);
-    support.target = has(Flags::COLOR_ATTACHMENT) || has(Flags::DEPTH_STENCIL_ATTACHMENT);
+    support.target = has(if format.has_depth() { Flags::DEPTH_STENCIL_ATTACHMENT } else { Flags::COLOR_ATTACHMENT });
     support.blend = has(Flags::COLOR_ATTACHMENT_BLEND);
     support.blit = has(Flags::BLIT_SRC | Flags::BLIT_DST);
     support.vertex = properties.buffer_features.contains(Flags::VERTEX_BUFFER);
     if support.target {
         let (kind, tiling, flags) = (vk::ImageType::TYPE_2D, vk::ImageTiling::OPTIMAL, vk::ImageCreateFlags::empty());
-        let usage = convert::target_usage(format);
+        // A target that is also sampled may have fewer samples.
+        let sampled = if support.sampled { vk::ImageUsageFlags::SAMPLED } else { vk::ImageUsageFlags::empty() };
+        let usage = convert::target_usage(format) | sampled;
         // SAFETY: as above.
         let image = unsafe {
             instance.raw.get_physical_device_image_format_properties(

@@ -45,7 +45,8 @@ impl Memory {
         description: &AllocationCreateDesc<'_>,
         bind: impl FnOnce(vk::DeviceMemory, u64) -> Result<()>,
     ) -> Result<Allocation> {
-        let allocation = self.allocator.allocate(description).map_err(error)?;
+        let attempt = |location| self.allocator.allocate(&AllocationCreateDesc { location, ..description.clone() });
+        let allocation = spilling(description.location, attempt)?;
         self.bytes += allocation.size();
         // SAFETY: the memory is only bound, within the allocation's range.
         match bind(unsafe { allocation.memory() }, allocation.offset()) {
@@ -66,9 +67,26 @@ impl Memory {
     }
 }
 
+/// When a card's own memory is full, main memory is slower but still serves.
+fn spilling<T>(
+    location: MemoryLocation,
+    mut attempt: impl FnMut(MemoryLocation) -> Result<T, AllocationError>,
+) -> Result<T> {
+    match attempt(location) {
+        Err(AllocationError::OutOfMemory) if location == MemoryLocation::GpuOnly => {
+            attempt(MemoryLocation::GpuToCpu).map_err(|_| Error::OutOfDeviceMemory)
+        }
+        outcome => outcome.map_err(error),
+    }
+}
+
 fn error(error: AllocationError) -> Error {
+    // The allocator passes on Vulkan's other errors only as text.
+    let is = |result: vk::Result| error.to_string().contains(&format!("{result:?}"));
     match error {
         AllocationError::OutOfMemory => Error::OutOfDeviceMemory,
+        _ if is(vk::Result::ERROR_OUT_OF_HOST_MEMORY) => Error::OutOfHostMemory,
+        _ if is(vk::Result::ERROR_DEVICE_LOST) => Error::DeviceLost,
         other => Error::Driver(other.to_string()),
     }
 }
@@ -222,5 +240,28 @@ impl Drop for MappedBuffer {
     fn drop(&mut self) {
         self.context.destroy_buffer(self.buffer);
         lock(&self.context.memory).free(Some(std::mem::take(&mut self.allocation)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_card_spills_into_main_memory_where_the_resource_allows() {
+        let on_a_full_card = |in_main_memory: Result<(), AllocationError>| {
+            let mut answers = [Err(AllocationError::OutOfMemory), in_main_memory].into_iter();
+            spilling(MemoryLocation::GpuOnly, |location| answers.next().unwrap().map(|()| location))
+        };
+        assert_eq!(on_a_full_card(Ok(())), Ok(MemoryLocation::GpuToCpu));
+        assert_eq!(on_a_full_card(Err(AllocationError::NoCompatibleMemoryTypeFound)), Err(Error::OutOfDeviceMemory));
+    }
+
+    #[test]
+    fn errors_that_the_allocator_gives_as_text_keep_their_kind() {
+        let passed_on =
+            |result: vk::Result| error(AllocationError::Internal(format!("in vkAllocateMemory: {result:?}")));
+        assert_eq!(passed_on(vk::Result::ERROR_OUT_OF_HOST_MEMORY), Error::OutOfHostMemory);
+        assert!(matches!(passed_on(vk::Result::ERROR_TOO_MANY_OBJECTS), Error::Driver(_)));
     }
 }

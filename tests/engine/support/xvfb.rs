@@ -27,7 +27,7 @@ const SIZE: [u16; 2] = [640, 480];
 pub struct Xvfb {
     connection: RustConnection,
     name: String,
-    server: Running,
+    pub server: Running,
     held: RefCell<BTreeSet<String>>,
 }
 

@@ -30,7 +30,20 @@ pub(crate) struct Prober {
     /// While a frame is recorded with the probe on: its pixel.
     recording: Option<Option<[u32; 2]>>,
     frames: VecDeque<(PendingProbe, Option<Question>)>,
-    tracer: Option<Receiver<Traces>>,
+    tracer: Option<Tracer>,
+}
+
+struct Tracer {
+    answer: Receiver<Traces>,
+    thread: Option<thread::JoinHandle<bool>>,
+}
+
+/// The thread holds on to the driver, and a process must not end while that is being let go. The VM's budget bounds
+/// the wait.
+impl Drop for Tracer {
+    fn drop(&mut self) {
+        let _ = self.thread.take().map(thread::JoinHandle::join);
+    }
 }
 
 struct Question {
@@ -109,22 +122,17 @@ impl Prober {
             self.wanted.get_or_insert(pixel);
             return Ok(());
         }
-        let (sender, receiver) = mpsc::channel();
-        let tracer = thread::Builder::new().name("vulkiln trace".into());
-        tracer.spawn(move || {
-            let traces = trace_fragments(report, &stages);
-            // They keep the driver alive, and the process may end as soon as it has the answer.
-            drop(stages);
-            sender.send((pixel, traces)).is_ok()
-        })?;
-        (self.tracer, self.tries) = (Some(receiver), 0);
+        let (sender, answer) = mpsc::channel();
+        let trace = move || sender.send((pixel, trace_fragments(report, &stages))).is_ok();
+        let thread = Some(thread::Builder::new().name("vulkiln trace".into()).spawn(trace)?);
+        (self.tracer, self.tries) = (Some(Tracer { answer, thread }), 0);
         Ok(())
     }
 
     /// The traces, if they are ready within this time.
     pub fn take_traces(&mut self, patience: Duration) -> Result<Option<Traces>> {
         let Some(tracer) = self.tracer.take() else { return Ok(None) };
-        match tracer.recv_timeout(patience) {
+        match tracer.answer.recv_timeout(patience) {
             Ok(traces) => return Ok(Some(traces)),
             Err(RecvTimeoutError::Timeout) => self.tracer = Some(tracer),
             Err(RecvTimeoutError::Disconnected) => {

@@ -206,7 +206,7 @@ fn fault_text(fault: &Message) -> String {
 }
 
 fn source_line(message: &Message) -> Option<String> {
-    let file = message.path.is_file().then(|| std::fs::read(&message.path).ok())??;
+    let file = vulkiln_files::read(&message.path, 64).ok()?;
     let line = String::from_utf8_lossy(file.split(|&byte| byte == b'\n').nth(message.line.checked_sub(1)? as usize)?);
     Some(line.trim().chars().take(LONGEST_QUOTE).map(|letter| if letter.is_control() { ' ' } else { letter }).collect())
 }

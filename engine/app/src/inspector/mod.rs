@@ -121,6 +121,13 @@ impl Inspector {
         self.console.has_faulted()
     }
 
+    pub fn let_go_of_device(&mut self, context: &mut Context) {
+        if self.debugger.is_open() {
+            self.debugger.toggle(context);
+        }
+        self.timing = false;
+    }
+
     pub fn begin_frame(&mut self, context: &mut Context) -> Result {
         self.debugger.begin_frame(context)
     }

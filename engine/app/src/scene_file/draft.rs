@@ -138,7 +138,7 @@ impl Draft {
         if text != self.base.text {
             self.rebase(self.read(&text)?.0);
         }
-        vulkiln_live::replace_file(&path, text.as_bytes(), self.shown.text.as_bytes())
+        vulkiln_files::edit(&path, text.as_bytes(), self.shown.text.as_bytes())
             .map_err(|cause| LoadError::new(&path, "", cause))?;
         (self.base, self.edits) = (Arc::clone(&self.shown), Vec::new());
         Ok(())

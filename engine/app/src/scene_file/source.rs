@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::fmt::Display;
-use std::fs;
 use std::path::Path;
 
 use toml_edit::TomlError;
@@ -11,20 +9,14 @@ use vulkiln_scene::LoadError;
 
 use super::{Field, Result};
 
-const MOST_BYTES: u64 = 8 << 20;
+const MOST_MEBIBYTES: u64 = 8;
 
 /// How much of the file a message quotes, in characters.
 const LONGEST_QUOTE: usize = 80;
 
 pub(super) fn read_text(path: &Path) -> Result<String> {
-    let fail = |cause: &dyn Display| LoadError::new(path, "", cause);
-    let metadata = path.metadata().map_err(|cause| fail(&cause))?;
-    if !metadata.is_file() {
-        return Err(fail(&"it is not a file"));
-    } else if metadata.len() > MOST_BYTES {
-        return Err(fail(&format_args!("a scene file may have at most {} MiB", MOST_BYTES >> 20)));
-    }
-    String::from_utf8(fs::read(path).map_err(|cause| fail(&cause))?).map_err(|error| {
+    let bytes = vulkiln_files::read(path, MOST_MEBIBYTES).map_err(|cause| LoadError::new(path, "", cause))?;
+    String::from_utf8(bytes).map_err(|error| {
         let line = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
         LoadError::new(path, format_args!("line {line}"), "it is not UTF-8; save it in that encoding")
     })

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, StartCause, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
 use crate::system::connect_to_display;
@@ -114,7 +114,14 @@ impl ApplicationHandler<Wake> for Handler<'_> {
         }
         match session.turn() {
             Ok(Some(control_flow)) => event_loop.set_control_flow(control_flow),
-            ended => self.end(event_loop, ended.map(drop)),
+            Ok(None) => event_loop.exit(),
+            Err(error) => match self.session.take().map(|session| session.survive(error)).transpose() {
+                Ok(session) => {
+                    self.session = session;
+                    event_loop.set_control_flow(ControlFlow::Poll);
+                }
+                Err(error) => self.end(event_loop, Err(error)),
+            },
         }
     }
 

@@ -17,6 +17,7 @@ use super::overlay::Overlay;
 use super::{Start, Wake};
 use crate::capture::Capture;
 use crate::engine::Engine;
+use crate::gpu::{GpuChoice, is_loss};
 use crate::system::without_location;
 use crate::{App, Context, Error, Game, InputEvent, Result, Storage};
 
@@ -28,6 +29,7 @@ const LONGEST_HOLD: Duration = Duration::from_millis(100);
 
 pub(super) struct Session<'a> {
     swapchain: Swapchain,
+    swapchain_options: SwapchainOptions,
     canvas: Canvas,
     overlay: Option<Overlay>,
     /// Dropped before the device that its resources belong to.
@@ -78,7 +80,7 @@ impl<'a> Session<'a> {
         let is_in_development = cfg!(all(debug_assertions, feature = "tools")) && crate::pack::folder().is_none();
         let hot_reload = app.hot_reload.unwrap_or(is_in_development);
         let options = SwapchainOptions::new(size).vsync(app.vsync).on_ready(waker(|| Wake::Image));
-        let (device, swapchain) = vulkiln_vulkan::open_window(&app.vulkan_options(), Arc::clone(&window), options)?;
+        let (device, swapchain) = vulkiln_vulkan::open_window(&app.gpu.options, Arc::clone(&window), options.clone())?;
         let canvas = Canvas::new(swapchain.format());
         let mut context = Context::new(app, device, hot_reload, canvas.format, size.map(|side| side.max(1)));
         (context.window.scale_factor, context.window.focused) = (window.scale_factor() as f32, window.has_focus());
@@ -96,6 +98,7 @@ impl<'a> Session<'a> {
         engine.waits_for_saves = hot_reload && app.frames.is_none();
         let mut session = Self {
             swapchain,
+            swapchain_options: options,
             canvas,
             overlay,
             game,
@@ -184,6 +187,26 @@ impl<'a> Session<'a> {
         let next_update = self.last_update + UPDATE_WITHOUT_FRAME;
         let waiting_for_image = due && image.is_none();
         Ok(Some(ControlFlow::WaitUntil(if waiting_for_image { next_update } else { next_update.min(self.next_frame) })))
+    }
+
+    /// Returns any error but the loss of a device that can be replaced.
+    pub fn survive(mut self, error: Error) -> Result<Self> {
+        if !is_loss(&error) {
+            return Err(self.engine.explain(error));
+        }
+        // A window takes one swapchain at a time.
+        drop(self.swapchain);
+        let open = |gpu: &GpuChoice| {
+            vulkiln_vulkan::open_window(&gpu.options, Arc::clone(&self.window), self.swapchain_options.clone())
+        };
+        let device;
+        (device, self.swapchain) = self.engine.gpu.reopen(&mut self.engine.context.device, open)?;
+        self.swapchain.resize(self.window.inner_size().into());
+        self.vsync = None;
+        match self.engine.restore(&mut *self.game, device) {
+            Ok(()) => Ok(self),
+            Err(error) => self.survive(error),
+        }
     }
 
     /// Until when to draw nothing. A frame begun now would be stale, and the reload's would have to queue behind it.

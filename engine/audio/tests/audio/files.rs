@@ -81,7 +81,7 @@ fn bad_files_are_refused_with_their_cause() {
         let cause = refusal(&write(folder.path(), "bad.wav", bytes));
         assert!(cause.contains(expected), "{cause:?} lacks {expected:?}");
     }
-    assert_eq!(refusal(folder.path()), "not a regular file");
+    assert_eq!(refusal(folder.path()), "it is not a file");
     assert!(refusal(&folder.path().join("missing.wav")).contains("os error"));
 }
 

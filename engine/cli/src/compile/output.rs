@@ -1,6 +1,5 @@
 //! The forms of an output, and how it reaches its file.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -64,7 +63,7 @@ pub fn is_standard_stream(path: &Path) -> bool {
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let result = if is_standard_stream(path) { print(bytes) } else { replace(path, bytes) };
+    let result = if is_standard_stream(path) { print(bytes) } else { vulkiln_files::write(path, bytes) };
     result.map_err(|error| io::Error::other(format!("cannot write `{}`: {error}", path.display())))
 }
 
@@ -75,26 +74,4 @@ fn print(bytes: &[u8]) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,
     }
-}
-
-/// Writes beside the file and renames, so that no reader, and no failure, ever sees half of it.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::symlink_metadata(path).ok();
-    if let Some(old) = old.as_ref().filter(|old| !old.is_file()) {
-        // A link stays a link, and a device or pipe is written as it is. `/dev/stdout` may be a link to a plain file.
-        let is_file_link =
-            old.is_symlink() && path.is_file() && !path.starts_with("/dev") && !path.starts_with("/proc");
-        return if is_file_link { replace(&fs::canonicalize(path)?, bytes) } else { fs::write(path, bytes) };
-    }
-    let folder = path.parent().unwrap_or(Path::new(""));
-    // Made like any new file: `tempfile`'s own would be private to the user. Its errors name only the cause.
-    let mut temporary = tempfile::Builder::new()
-        .prefix(".vulkiln")
-        .make_in(folder, |name| fs::File::create_new(name))
-        .map_err(|error| io::Error::from(error.kind()))?;
-    if let Some(old) = old {
-        temporary.as_file().set_permissions(old.permissions())?;
-    }
-    temporary.as_file_mut().write_all(bytes)?;
-    temporary.persist(path).map(drop).map_err(|failure| failure.error)
 }

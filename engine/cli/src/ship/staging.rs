@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+use rustix::fs::{CWD, RenameFlags, renameat_with};
 use tempfile::TempDir;
 use vulkiln_app::{Error, Result};
 
@@ -48,6 +50,11 @@ impl Staging {
 
     /// Takes the place of the folder that has its name, which is put back if that fails.
     pub fn replace(self) -> Result {
+        // Where the system can swap the two, not even a kill leaves the name without a folder.
+        #[cfg(any(target_os = "linux", target_os = "macos"))]
+        if renameat_with(CWD, self.folder(), CWD, &self.destination, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
         let old = self.hidden.path().join("old");
         attempt("replace", &self.destination, fs::rename(&self.destination, &old))?;
         self.publish().map_err(|error| match fs::rename(&old, &self.destination) {

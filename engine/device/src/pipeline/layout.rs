@@ -195,7 +195,7 @@ impl SetLayout {
                 }
             }
         }
-        super::validate::check_resource_counts(&shared.capabilities.limits, stages, &sets)?;
+        super::counts::check(&shared.capabilities.limits, stages, &sets)?;
         sets.into_iter().map(|entries| Self::intern(shared, entries)).collect()
     }
 

@@ -1,6 +1,7 @@
 //! Pipelines, made from compiled shaders on any thread.
 
 mod build;
+mod counts;
 mod description;
 mod layout;
 mod module;

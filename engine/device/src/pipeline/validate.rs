@@ -5,11 +5,10 @@ use vulkiln_shader::reflect::{CapturedBuffer, DataType};
 use vulkiln_shader::settings::DestinationRead;
 use vulkiln_shader::{Shader, Stage};
 
-use super::Entry;
 use super::layout::destination_of;
 use super::module::Facts;
 use super::vertex::columns;
-use crate::driver::{DescriptorKind, PipelineStage};
+use crate::driver::PipelineStage;
 use crate::error::ensure;
 use crate::pass::{Destinations, MAX_COLORS};
 use crate::{Capabilities, Error, Features, GraphicsState, Limits, Result, Topology};
@@ -99,7 +98,8 @@ pub(super) fn check_modules(limits: &Limits, stages: &[PipelineStage<'_>], topol
         _ => Mode::Triangles,
     };
     let has_geometry = stages.iter().any(|stage| stage.shader.stage() == Stage::Geometry);
-    for (stage, facts) in stages.iter().map(|stage| (stage.shader.stage(), Facts::of(stage))) {
+    for (shader, facts) in stages.iter().map(|stage| (stage.shader, Facts::of(stage))) {
+        let stage = shader.stage();
         let within = |amount: Option<u64>, most: u32, what: &str| {
             let amount = amount.unwrap_or(0);
             ensure!(
@@ -133,6 +133,10 @@ pub(super) fn check_modules(limits: &Limits, stages: &[PipelineStage<'_>], topol
                     "the geometry shader is given {primitive:?}, but declares another input"
                 );
                 within(mode(Mode::OutputVertices), limits.geometry_vertices, "output vertices")?;
+                // With the position's four.
+                let each: u64 = shader.reflection().outputs.iter().map(|it| components(&it.data_type)).sum();
+                let all = mode(Mode::OutputVertices).map(|vertices| vertices.saturating_mul(each + 4));
+                within(all, limits.geometry_components, "numbers in its output vertices")?;
                 within(mode(Mode::Invocations), limits.geometry_invocations, "invocations")?;
             }
             Stage::Compute => within(Some(facts.shared_bytes), limits.shared_memory, "bytes of shared memory")?,
@@ -140,6 +144,16 @@ pub(super) fn check_modules(limits: &Limits, stages: &[PipelineStage<'_>], topol
         }
     }
     Ok(())
+}
+
+fn components(data_type: &DataType) -> u64 {
+    match data_type {
+        DataType::Vector(_, size) => (*size).into(),
+        DataType::Matrix { columns, rows, .. } => u64::from(columns * rows),
+        DataType::Array { element, length, .. } => components(element) * u64::from(length.unwrap_or(1)),
+        DataType::Struct(block) => block.members.iter().map(|member| components(&member.data_type)).sum(),
+        _ => 1,
+    }
 }
 
 pub(super) fn check_raster(capabilities: &Capabilities, state: &GraphicsState) -> Result<()> {
@@ -267,31 +281,5 @@ pub(super) fn check_workgroup(limits: &Limits, size: [u32; 3]) -> Result<()> {
         Unsupported,
         "the workgroup is {size:?}, but this GPU allows {most:?} and {invocations} invocations in all"
     );
-    Ok(())
-}
-
-pub(super) fn check_resource_counts(limits: &Limits, stages: &[PipelineStage<'_>], sets: &[Vec<Entry>]) -> Result<()> {
-    use DescriptorKind::*;
-    let classes: [(&[DescriptorKind], u32, &str); 6] = [
-        (&[UniformBuffer], limits.stage_uniform_buffers, "uniform blocks"),
-        (&[StorageBuffer], limits.stage_storage_buffers, "buffer blocks"),
-        (&[CombinedImageSampler, SampledImage], limits.stage_textures, "textures"),
-        (&[CombinedImageSampler, Sampler], limits.stage_samplers, "samplers"),
-        (&[StorageImage], limits.stage_storage_images, "storage images"),
-        (&[InputAttachment], limits.stage_input_attachments, "input attachments"),
-    ];
-    for stage in stages {
-        let slots = sets.iter().flatten().map(|entry| entry.slot).filter(|slot| slot.stages.contains(stage.stage));
-        for (kinds, most, what) in classes {
-            let count: u64 =
-                slots.clone().filter(|slot| kinds.contains(&slot.kind)).map(|slot| u64::from(slot.count)).sum();
-            let stage = stage.shader.stage();
-            ensure!(
-                count <= most.into(),
-                Unsupported,
-                "the {stage} shader uses {count} {what}, but this GPU allows {most}"
-            );
-        }
-    }
     Ok(())
 }

@@ -75,7 +75,7 @@ impl Presenter {
             let mail = self.mailbox.wait(Duration::MAX, |mail| mail.closing);
             self.last_drawn = mail.drawn.map_or(self.last_drawn, |(_, number)| number);
         }
-        let _ = self.shared.driver.wait(self.last_drawn, Duration::MAX);
+        self.shared.drain(self.last_drawn);
         if !lock(&self.mailbox.mail).lent {
             self.shared.while_presenting(self.last_drawn, || self.chain.release());
         }

@@ -1,5 +1,6 @@
 //! Fault injection.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -7,17 +8,59 @@ use crate::device::lock;
 use crate::driver::*;
 use crate::{BufferUsage, Capabilities, Error, ObjectCounts, Result, SamplerDescription, TextureInfo};
 
-/// Makes a chosen call of a driver or surface fail. Clones share one plan and one count.
+/// Makes chosen calls of a driver or surface fail. Clones share one plan.
 ///
-/// Run a scenario once to learn its [`calls`](Self::calls), then once for each of them with [`fail_at`](Self::fail_at).
+/// To try every call, run a scenario with one fault [at](Self::at) 0, 1, 2 and so on, until it is never
+/// [reached](Self::have_struck).
 #[derive(Clone, Debug, Default)]
 pub struct Faults(Arc<Mutex<Plan>>);
 
+/// What a call can come to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// [`Error::OutOfDeviceMemory`], from any call.
+    OutOfDeviceMemory,
+    /// [`Error::OutOfHostMemory`], from any call.
+    OutOfHostMemory,
+    /// [`Error::DeviceLost`], from any call and from all later ones of the same driver.
+    DeviceLost,
+    /// [`Error::SurfaceLost`], from any call of a surface.
+    SurfaceLost,
+    /// From making a swapchain, acquiring or presenting.
+    OutOfDate,
+    /// From acquiring, or from a wait that has a limit.
+    Timeout,
+}
+
+impl Fault {
+    /// Every fault.
+    pub const ALL: [Fault; 6] = [
+        Fault::OutOfDeviceMemory,
+        Fault::OutOfHostMemory,
+        Fault::DeviceLost,
+        Fault::SurfaceLost,
+        Fault::OutOfDate,
+        Fault::Timeout,
+    ];
+
+    /// The error that the call returns, if it is one.
+    pub fn error(self) -> Option<Error> {
+        match self {
+            Fault::OutOfDeviceMemory => Some(Error::OutOfDeviceMemory),
+            Fault::OutOfHostMemory => Some(Error::OutOfHostMemory),
+            Fault::DeviceLost => Some(Error::DeviceLost),
+            Fault::SurfaceLost => Some(Error::SurfaceLost),
+            Fault::OutOfDate | Fault::Timeout => None,
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 struct Plan {
-    calls: u64,
-    fault: Option<(u64, Error)>,
-    lost: bool,
+    /// Each with the calls that could have it and are still to pass.
+    waiting: Vec<(Fault, u64)>,
+    /// Of the latest driver, which its surface shares.
+    is_lost: Arc<AtomicBool>,
 }
 
 impl Faults {
@@ -26,44 +69,63 @@ impl Faults {
         Self::default()
     }
 
-    /// How many calls that can fail have been made.
-    pub fn calls(&self) -> u64 {
-        lock(&self.0).calls
+    /// Adds a fault that strikes after this many more calls of those that can have it.
+    pub fn at(&self, calls: u64, fault: Fault) -> Self {
+        lock(&self.0).waiting.push((fault, calls));
+        self.clone()
     }
 
-    /// Makes the call with this index fail. After [`Error::DeviceLost`], all later ones fail too.
-    pub fn fail_at(&self, index: u64, error: Error) {
-        lock(&self.0).fault = Some((index, error));
+    /// Whether every fault has struck.
+    pub fn have_struck(&self) -> bool {
+        lock(&self.0).waiting.is_empty()
     }
 
     /// For drivers: puts `driver` under this plan.
     pub fn driver(&self, driver: Arc<dyn Driver>) -> Arc<dyn Driver> {
-        Arc::new(Faulty { inner: driver, faults: self.clone() })
+        lock(&self.0).is_lost = Arc::default();
+        Arc::new(self.wrap(driver))
     }
 
-    /// For drivers: puts `surface` under this plan.
+    /// For drivers: puts a surface of the latest driver under this plan.
     pub fn surface(&self, surface: Box<dyn Surface>) -> Box<dyn Surface> {
-        Box::new(Faulty { inner: surface, faults: self.clone() })
+        Box::new(self.wrap(surface))
     }
 
-    fn next(&self) -> Result<()> {
-        let plan = &mut *lock(&self.0);
-        plan.calls += 1;
-        let fault = plan.fault.take_if(|fault| fault.0 + 1 == plan.calls).map(|fault| fault.1);
-        plan.lost |= fault == Some(Error::DeviceLost);
-        fault.or(plan.lost.then_some(Error::DeviceLost)).map_or(Ok(()), Err)
+    fn wrap<T>(&self, inner: T) -> Faulty<T> {
+        Faulty { inner, faults: self.clone(), is_lost: Arc::clone(&lock(&self.0).is_lost) }
     }
 }
 
 struct Faulty<T> {
     inner: T,
     faults: Faults,
+    is_lost: Arc<AtomicBool>,
+}
+
+impl<T> Faulty<T> {
+    /// Counts a call that can have these faults besides those of any call. Returns one that is no error.
+    fn next(&self, own: &[Fault]) -> Result<Option<Fault>> {
+        if self.is_lost.load(Ordering::Relaxed) {
+            return Err(Error::DeviceLost);
+        }
+        let mut struck = None;
+        lock(&self.faults.0).waiting.retain_mut(|(fault, calls)| {
+            let is_general = matches!(fault, Fault::OutOfDeviceMemory | Fault::OutOfHostMemory | Fault::DeviceLost);
+            let is_possible = is_general || own.contains(fault);
+            let is_due = is_possible && *calls == 0 && struck.is_none();
+            *calls = calls.saturating_sub(is_possible.into());
+            struck = struck.or(is_due.then_some(*fault));
+            !is_due
+        });
+        self.is_lost.fetch_or(struck == Some(Fault::DeviceLost), Ordering::Relaxed);
+        struck.and_then(Fault::error).map_or(Ok(struck), Err)
+    }
 }
 
 macro_rules! fallible {
     ($($name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
         fn $name(&self, $($argument: $type),*) -> Result<$output> {
-            self.faults.next()?;
+            self.next(&[])?;
             self.inner.$name($($argument),*)
         }
     )*};
@@ -87,9 +149,13 @@ impl Driver for Faulty<Arc<dyn Driver>> {
     }
 
     fn wait(&self, number: u64, timeout: Duration) -> Result<bool> {
-        // An error tells the device that the GPU has stopped, so the real one must have.
-        self.faults.next().or_else(|error| self.inner.wait(number, Duration::MAX).and(Err(error)))?;
-        self.inner.wait(number, timeout)
+        match self.next(if timeout == Duration::MAX { &[] } else { &[Fault::Timeout] }) {
+            Ok(None) => self.inner.wait(number, timeout),
+            Ok(Some(_)) => Ok(false),
+            // A lost device has stopped, so the real one must have.
+            Err(Error::DeviceLost) => self.inner.wait(number, Duration::MAX).and(Err(Error::DeviceLost)),
+            Err(error) => Err(error),
+        }
     }
 
     fn capabilities(&self) -> &Capabilities {
@@ -111,21 +177,25 @@ impl Driver for Faulty<Arc<dyn Driver>> {
 
 impl Surface for Faulty<Box<dyn Surface>> {
     fn capabilities(&mut self) -> Result<SurfaceCapabilities> {
-        self.faults.next().and_then(|()| self.inner.capabilities())
+        self.next(&[Fault::SurfaceLost]).and_then(|_| self.inner.capabilities())
     }
 
     fn configure(&mut self, config: &SwapchainConfig) -> Result<Option<Vec<SwapchainImage>>> {
-        self.faults.next().and_then(|()| self.inner.configure(config))
+        self.next(&[Fault::SurfaceLost, Fault::OutOfDate])?.map_or_else(|| self.inner.configure(config), |_| Ok(None))
     }
 
     fn acquire(&mut self, timeout: Duration) -> Result<Acquired> {
-        self.faults.next().and_then(|()| self.inner.acquire(timeout))
+        match self.next(&[Fault::SurfaceLost, Fault::OutOfDate, Fault::Timeout])? {
+            Some(Fault::OutOfDate) => Ok(Acquired::OutOfDate),
+            Some(_) => Ok(Acquired::Timeout),
+            None => self.inner.acquire(timeout),
+        }
     }
 
     fn present(&mut self, index: u32) -> Result<Presented> {
         // A failed present still consumes its semaphore.
         let presented = self.inner.present(index);
-        self.faults.next().and(presented)
+        self.next(&[Fault::SurfaceLost, Fault::OutOfDate])?.map_or(presented, |_| Ok(Presented::OutOfDate))
     }
 
     fn release(&mut self) {
@@ -133,6 +203,6 @@ impl Surface for Faulty<Box<dyn Surface>> {
     }
 
     fn recreate(&mut self) -> Result<()> {
-        self.faults.next().and_then(|()| self.inner.recreate())
+        self.next(&[Fault::SurfaceLost]).and_then(|_| self.inner.recreate())
     }
 }

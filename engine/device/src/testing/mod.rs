@@ -3,5 +3,5 @@
 mod faults;
 mod recording;
 
-pub use faults::Faults;
+pub use faults::{Fault, Faults};
 pub use recording::RecordingDriver;

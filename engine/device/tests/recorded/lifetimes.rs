@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use vulkiln_device::driver::{Command, Driver};
-use vulkiln_device::testing::Faults;
+use vulkiln_device::testing::{Fault, Faults};
 
 use super::*;
 
@@ -20,7 +20,10 @@ fn destruction_waits_for_the_frames_in_flight_and_no_longer() {
     paint(&mut device, target, &pipeline, |_| {}).unwrap();
     device.destroy_texture(target);
     drop(pipeline);
-    assert_eq!(message(device.texture_info(target)), "the texture was destroyed, or belongs to another device");
+    assert_eq!(
+        message(device.texture_info(target)),
+        "the texture was destroyed, or belongs to another device, such as one that was lost"
+    );
     for frame in 0..=FRAMES_IN_FLIGHT {
         device.submit().unwrap();
         let (counts, alive) = (device.object_counts(), u64::from(frame < FRAMES_IN_FLIGHT));
@@ -150,19 +153,15 @@ fn a_fault_at_any_call_is_reported_and_leaks_nothing() {
     let run = |faults: &Faults| {
         let driver = RecordingDriver::default();
         let mut device = Device::new(faults.driver(Arc::new(driver.clone())));
-        let (result, calls) = (busy_program(&mut device), faults.calls());
+        let result = busy_program(&mut device);
+        let has_struck = faults.have_struck();
         drop(device);
         assert_nothing_left(&driver);
-        (result, calls)
+        has_struck.then_some(result)
     };
-    let (result, calls) = run(&Faults::new());
-    assert!(result.is_ok() && calls > 30);
-    for error in [Error::OutOfDeviceMemory, Error::DeviceLost] {
-        for call in 0..calls {
-            let faults = Faults::new();
-            faults.fail_at(call, error.clone());
-            assert_eq!(run(&faults).0, Err(error.clone()), "at call {call}");
-        }
+    for fault in [Fault::OutOfDeviceMemory, Fault::OutOfHostMemory, Fault::DeviceLost] {
+        let outcomes = Vec::from_iter((0..).map_while(|call| run(&Faults::new().at(call, fault))));
+        assert!(outcomes.len() > 30 && outcomes.iter().all(|it| it.clone().err() == fault.error()), "{outcomes:?}");
     }
 }
 

@@ -7,7 +7,7 @@ use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use vulkiln_device::driver::*;
-use vulkiln_device::testing::Faults;
+use vulkiln_device::testing::{Fault, Faults};
 
 use super::*;
 
@@ -348,7 +348,7 @@ fn a_fault_at_any_call_of_the_surface_ends_in_its_error() {
     for call in 0..16 {
         let game = try_start(SwapchainOptions::new([640, 480]), |script| {
             script.offer.current_size = [u32::MAX; 2];
-            script.faults.fail_at(call, Error::OutOfHostMemory);
+            script.faults.at(call, Fault::OutOfHostMemory);
         });
         let played = game.and_then(|mut game| {
             (1..20).try_for_each(|frame| {

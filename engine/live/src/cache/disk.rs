@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::hash::Hash;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
@@ -12,7 +12,6 @@ use xxhash_rust::xxh3::Xxh3Default;
 /// Starts every file. Its last byte is the version of the layout: this, a checksum of key and content, the content.
 const MAGIC: &[u8; 8] = b"vulkiln\x01";
 const ENTRY: &str = "entry";
-const DRAFT: &str = "draft";
 /// What the smallest file takes of a disk.
 const BLOCK: u64 = 4096;
 /// A draft this old was left by a process that died.
@@ -87,11 +86,7 @@ impl DiskCache {
             self.shrink_to(rest - spare)?;
             self.room.store(spare, Ordering::Relaxed);
         }
-        let mut draft = tempfile::Builder::new().suffix(&format!(".{DRAFT}")).tempfile_in(&self.folder)?;
-        draft.write_all(&header)?;
-        draft.write_all(content)?;
-        draft.persist(self.path(key))?;
-        Ok(())
+        vulkiln_files::write(&self.path(key), &[&header, content].concat())
     }
 
     /// Files of other kinds are neither counted nor touched.
@@ -103,7 +98,9 @@ impl DiskCache {
             let used = metadata.modified()?;
             match path.extension().and_then(|extension| extension.to_str()) {
                 Some(ENTRY) => entries.push((used, metadata.len().next_multiple_of(BLOCK), path)),
-                Some(DRAFT) if used.elapsed().is_ok_and(|age| age > ABANDONED) => drop(fs::remove_file(path)),
+                _ if vulkiln_files::is_draft(&path) && used.elapsed().is_ok_and(|age| age > ABANDONED) => {
+                    drop(fs::remove_file(path))
+                }
                 _ => {}
             }
         }

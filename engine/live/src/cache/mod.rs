@@ -1,10 +1,12 @@
 //! What is kept between runs: compiled shaders, and the driver's pipelines.
 
 mod disk;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod shaders;
 mod shipped;
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
@@ -56,6 +58,7 @@ impl Caches {
 
 /// Reads on the caller's thread, and writes on its own, so that no reload waits for the disk.
 pub(crate) struct Store {
+    pub folder: PathBuf,
     shaders: Arc<DiskCache>,
     tasks: Sender<Task>,
     writer: Option<JoinHandle<()>>,
@@ -69,12 +72,12 @@ enum Task {
 
 impl Store {
     /// Hands the driver what it kept in earlier runs.
-    pub fn open(folder: &Path, builder: PipelineBuilder) -> Self {
+    pub fn open(folder: PathBuf, builder: PipelineBuilder) -> Self {
         let shaders = Arc::new(DiskCache::new(folder.join("shaders"), SHADER_BYTES));
         let pipelines = DriverCache::open(DiskCache::new(folder.join("pipelines"), PIPELINE_BYTES), builder);
         let ((tasks, inbox), for_writer) = (mpsc::channel(), Arc::clone(&shaders));
         let writer = crate::spawn("cache", move || write(&inbox, &for_writer, pipelines));
-        Self { shaders, tasks, writer: Some(writer) }
+        Self { folder, shaders, tasks, writer: Some(writer) }
     }
 
     pub fn keep_pipelines(&self) {

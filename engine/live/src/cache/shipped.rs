@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use vulkiln_shader::Shader;
@@ -14,7 +14,7 @@ use crate::reader::Reader;
 
 const FILE: &str = "compiled.bin";
 /// Starts the file. Its last byte is the version of the layout: this, a checksum of the rest, the entries.
-const MAGIC: &[u8; 8] = b"vkshade\x01";
+pub(super) const MAGIC: &[u8; 8] = b"vkshade\x01";
 
 type Hash = [u8; 16];
 
@@ -42,9 +42,7 @@ impl Shipped {
             put(&mut content, entry);
         }
         fs::create_dir_all(folder)?;
-        // A file cut short fails its checksum, and a temporary one would be readable only by its owner.
-        let mut file = fs::File::create(folder.join(FILE))?;
-        [&MAGIC[..], &DiskCache::key(&content[..]).0, &content].iter().try_for_each(|part| file.write_all(part))?;
+        vulkiln_files::write(&folder.join(FILE), &[&MAGIC[..], &DiskCache::key(&content[..]).0, &content].concat())?;
         Ok(self.0.len())
     }
 
@@ -57,7 +55,7 @@ impl Shipped {
         parsed.map_err(|error| io::Error::new(error.kind(), format!("cannot read {}: {error}", path.display())))
     }
 
-    fn parse(bytes: &[u8]) -> Option<Self> {
+    pub(super) fn parse(bytes: &[u8]) -> Option<Self> {
         let mut bytes = bytes.strip_prefix(MAGIC)?;
         let checksum: Hash = take(&mut bytes)?;
         let mut entries = (checksum == DiskCache::key(bytes).0).then(BTreeMap::new)?;

@@ -112,6 +112,15 @@ impl Pictures {
         picture
     }
 
+    /// Forgets the textures, which were a lost device's.
+    pub fn load_again(&mut self) {
+        self.blanks = None;
+        for picture in &self.all {
+            picture.0.texture.lock().0 = None;
+            self.loader.iter().for_each(|loader| loader.add(&picture.0.file));
+        }
+    }
+
     /// Uploads what has loaded, and frees what nothing holds.
     pub fn upload(&mut self, device: &mut Device) -> Result<()> {
         let Some(loader) = &self.loader else { return Ok(()) };
@@ -128,7 +137,10 @@ impl Pictures {
                 Some(Ok(Err(error @ (Error::Unsupported(_) | Error::OutOfDeviceMemory)))) => {
                     format!("{}: {error}", file.path.display())
                 }
-                Some(Ok(Err(error))) => return Err(error),
+                Some(Ok(Err(error))) => {
+                    loader.add(file);
+                    return Err(error);
+                }
                 Some(Err(fault)) => fault,
             };
             self.warnings.push(fault);

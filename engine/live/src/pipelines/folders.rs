@@ -17,7 +17,10 @@ impl Pipelines {
 
     /// Where compiled shaders and the driver's pipelines are kept between runs. With none, the default, nothing is.
     pub fn set_cache_folder(&mut self, folder: Option<PathBuf>) {
-        self.workshop.caches.write().store = folder.map(|folder| Store::open(&folder, self.workshop.builder.clone()));
+        let (mut caches, builder) = (self.workshop.caches.write(), self.workshop.linker().builder.clone());
+        // What the last one has still to write is then there to be read.
+        caches.store = None;
+        caches.store = folder.map(|folder| Store::open(folder, builder));
     }
 
     /// Keeps every stage that is compiled from now on for [`Self::write_recorded_shaders`]. No cache is read meanwhile.

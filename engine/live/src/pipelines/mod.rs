@@ -4,6 +4,7 @@ mod events;
 mod folders;
 mod probing;
 mod programs;
+mod restoring;
 mod swap;
 
 use std::collections::{BTreeMap, HashMap};
@@ -26,7 +27,7 @@ use crate::builds::{Builds, Id, Progress, Request, Slot};
 use crate::messages::Listener;
 use crate::pictures::Pictures;
 use crate::reader::Sources;
-use crate::recipe::{FixedState, Plan, Recipe};
+use crate::recipe::{FixedState, Linker, Plan, Recipe};
 use crate::stage::Workshop;
 use crate::{BuildError, Library, Printing, Program, UserProgram, Watcher};
 
@@ -98,7 +99,7 @@ impl Pipelines {
             });
         }
         let workshop = Arc::new(Workshop {
-            builder: device.pipeline_builder(),
+            linker: Linker::new(device.pipeline_builder()).into(),
             sources,
             hot_reload,
             diagnosing: hot_reload.into(),

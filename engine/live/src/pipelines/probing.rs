@@ -14,7 +14,8 @@ impl Pipelines {
     /// Builds the fragment stages of all users' programs again, with a [probe](vulkiln_shader::probe) or without. Those
     /// whose messages are turned off get none.
     pub fn set_probing(&mut self, enabled: bool) {
-        let enabled = enabled && self.workshop.builder.capabilities().features.contains(Features::FRAGMENT_STORES);
+        let enabled =
+            enabled && self.workshop.linker().builder.capabilities().features.contains(Features::FRAGMENT_STORES);
         if self.workshop.probing.read().is_some() != enabled {
             *self.workshop.probing.write() = enabled.then(Probing::default);
             self.build_programs_again();

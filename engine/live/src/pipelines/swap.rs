@@ -21,7 +21,7 @@ pub(super) struct Entry {
     pub current: Option<Built>,
     pub error: Option<BuildError>,
     /// Kept until a frame has drawn with `current`, in case that turns out not to fit what is bound.
-    previous: Option<Built>,
+    pub previous: Option<Built>,
     swapped_in: u64,
     /// The save to confirm once `current` is known to work.
     unconfirmed: Option<Reload>,

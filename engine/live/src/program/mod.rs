@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use vulkiln_shader::program::{Outline, Parameters, Value};
 
 pub(crate) use revision::{History, Revision};
-pub use save::{SaveDefaultsError, replace_file};
+pub use save::SaveDefaultsError;
 use textures::Textures;
 pub use values::ParameterError;
 pub(crate) use values::{Setting, Values, check_preset};

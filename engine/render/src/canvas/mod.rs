@@ -11,7 +11,7 @@ mod trims;
 
 use glam::{UVec2, Vec2};
 use vulkiln_device::{
-    ColorTarget, Device, Filter, Format, GpuKind, IndexFormat, RenderPass, RenderTargets, Result, Sampler,
+    ColorTarget, Device, DeviceId, Filter, Format, GpuKind, IndexFormat, RenderPass, RenderTargets, Result, Sampler,
     SamplerDescription, Texture, TextureDescription, Wrap, shader_struct,
 };
 use vulkiln_live::Pipelines;
@@ -42,7 +42,10 @@ shader_struct! {
 ///
 /// Each frame calls [`begin`](Self::begin) for each canvas from the top down, draws whatever lies beneath them all into
 /// the texture that the last call returned, and then calls [`paint`](Self::paint) from the bottom up.
+///
+/// Given a device in place of a lost one, it starts afresh on that.
 pub struct CanvasPainter {
+    device: DeviceId,
     built_in: Vec<BuiltIn>,
     programs: Programs,
     pictures: Pictures,
@@ -66,6 +69,18 @@ impl CanvasPainter {
     /// Starts building all that built-in drawing needs for targets of this format. Other formats are built when met.
     pub fn new(device: &mut Device, pipelines: &mut Pipelines, format: Format) -> Result<Self> {
         crate::program::install(pipelines);
+        Ok(Self { built_in: vec![BuiltIn::new(pipelines, format)], ..Self::with_no_pipelines(device)? })
+    }
+
+    fn follow(&mut self, device: &mut Device) -> Result<()> {
+        if self.device != device.id() {
+            let lost = std::mem::replace(self, Self::with_no_pipelines(device)?);
+            (self.built_in, self.programs) = (lost.built_in, lost.programs);
+        }
+        Ok(())
+    }
+
+    fn with_no_pipelines(device: &mut Device) -> Result<Self> {
         let is_software = device.capabilities().gpu.kind == GpuKind::Software;
         // Reading two mips is next to free in hardware, and doubles the work without.
         let between_mips = if is_software { Filter::Nearest } else { Filter::Linear };
@@ -76,7 +91,8 @@ impl CanvasPainter {
             [sampler(Filter::Nearest, None)?, sampler(Filter::Nearest, Some(Filter::Nearest))?],
         ];
         Ok(Self {
-            built_in: vec![BuiltIn::new(pipelines, format)],
+            device: device.id(),
+            built_in: Vec::new(),
             programs: Programs::default(),
             pictures: Pictures::default(),
             trims: Trims::default(),
@@ -103,6 +119,7 @@ impl CanvasPainter {
     /// Copies what has been drawn for a [rendered](Image::rendered) picture to where sprites read it. `source` has its
     /// size and an 8-bit RGBA format. Other pictures are left alone.
     pub fn fill_picture(&mut self, device: &mut Device, image: &Handle<Image>, source: Texture) -> Result<()> {
+        self.follow(device)?;
         if image.get().is_some_and(|image| image.is_rendered())
             && let Some(picture) = self.pictures.get(device, image)?
         {
@@ -117,6 +134,7 @@ impl CanvasPainter {
     /// It is `target` itself, unless the canvas has effects or `target` has an sRGB or float format. Then it is one of the
     /// painter's, with anything in it.
     pub fn begin(&mut self, device: &mut Device, canvas: &Canvas, target: Texture) -> Result<Texture> {
+        self.follow(device)?;
         let format = device.texture_info(target)?.format;
         match self.scratch.taken_for(target) {
             Some(texture) => Ok(texture),
@@ -138,6 +156,7 @@ impl CanvasPainter {
         scale_factor: f32,
         target: Texture,
     ) -> Result<()> {
+        self.follow(device)?;
         pipelines.prepare(device)?;
         self.programs.begin_paint();
         self.glyphs.begin_paint();

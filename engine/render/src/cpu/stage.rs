@@ -29,7 +29,7 @@ pub fn trace_spirv(
     size: [u32; 2],
     values: &[(String, String)],
 ) -> Result<PixelTrace, Fault> {
-    let bytes = std::fs::read(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
+    let bytes = vulkiln_files::read(path, 64).map_err(|cause| format!("{}: {cause}", path.display()))?;
     let (mut compiler, options) = (Compiler::new(), Options::new());
     let text = compiler.decompile(Source::new(path, &bytes).stage(Stage::Fragment), &options, &mut NoIncludes)?.text;
     let name = path.with_added_extension("frag");

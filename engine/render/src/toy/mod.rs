@@ -11,7 +11,7 @@ mod pass;
 use std::path::Path;
 
 use vulkiln_device::{
-    ColorTarget, Device, Format, Placement, RenderTargets, Resource, Result, Texture, TextureDescription,
+    ColorTarget, Device, DeviceId, Format, Placement, RenderTargets, Resource, Result, Texture, TextureDescription,
 };
 use vulkiln_live::{Pipelines, ShaderSource};
 use vulkiln_shader::program::Channel;
@@ -31,8 +31,10 @@ const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"]
 /// A shader with a `mainImage` function, and the other toys that its channels name, which are its buffers. Its output
 /// is shown as it is, with no tone mapping.
 ///
-/// Use it with one device and one [`Pipelines`]. Its uniforms are set through [`Pipelines::program`].
+/// Use it with one [`Pipelines`], through whose [`program`](Pipelines::program) its uniforms are set. Given a device in
+/// place of a lost one, it starts again with empty buffers.
 pub struct Toy {
+    device: Option<DeviceId>,
     source: ShaderSource,
     role: Role,
     graph: Graph,
@@ -48,6 +50,7 @@ impl Toy {
     /// A toy from a file or from text.
     pub fn new(source: impl Into<ShaderSource>) -> Self {
         Self {
+            device: None,
             source: source.into(),
             role: Role::default(),
             graph: Graph::default(),
@@ -84,6 +87,9 @@ impl Toy {
         target: Texture,
     ) -> Result<()> {
         let info = device.texture_info(target)?;
+        if self.device.replace(device.id()) != Some(device.id()) {
+            (self.blanks, self.keyboard.texture, self.frame) = (None, None, None);
+        }
         self.prepare(pipelines, info.format);
         pipelines.prepare(device)?;
         self.ready = self.graph.is_ready(pipelines);

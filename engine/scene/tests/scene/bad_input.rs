@@ -52,7 +52,7 @@ fn each_fault_names_its_place_and_cause() {
             "buffers[0]: the buffer is truncated: it has 3 of its 40",
         ),
         ("/buffers", json!([{"uri": "gone.bin", "byteLength": 40}]), "buffers[0].uri: cannot read gone.bin"),
-        ("/buffers", json!([{"uri": ".", "byteLength": 40}]), "buffers[0].uri: cannot read .: not a regular file"),
+        ("/buffers", json!([{"uri": ".", "byteLength": 40}]), "buffers[0].uri: cannot read .: it is not a file"),
         (
             "/buffers",
             json!([{"uri": "https://host.invalid/a.bin"}]),

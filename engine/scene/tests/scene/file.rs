@@ -100,7 +100,12 @@ impl File {
     }
 }
 
+/// With `VULKILN_KEEP_MODELS` set to a folder, each file is also left there, as a seed for the fuzzer.
 pub fn load(bytes: &[u8]) -> Result<Model, LoadError> {
+    if let Some(folder) = std::env::var_os("VULKILN_KEEP_MODELS") {
+        let mut file = tempfile::Builder::new().prefix("model").disable_cleanup(true).tempfile_in(folder).unwrap();
+        std::io::Write::write_all(&mut file, bytes).unwrap();
+    }
     Loader::new().load_bytes(bytes, "model.gltf")
 }
 

@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use vulkiln_device::testing::Faults;
+use vulkiln_device::testing::{Fault, Faults};
 use vulkiln_testing::{DriverKind, Needs, gpu_test, on_each_driver, with_driver};
 use vulkiln_vulkan::Options;
 
@@ -169,16 +169,16 @@ fn a_fault_leaves_no_vulkan_object_behind() {
             let mut device = vulkiln_vulkan::open(&Options::new().faults(faults.clone()))?;
             let scene = Scene::new(&mut device)?;
             (0..3).try_for_each(|number| scene.frame(&mut device, number))?;
-            device.read_texture(scene.picture).map(|_| faults.calls())
+            device.read_texture(scene.picture).map(drop)
         };
         // The recording driver's tests try every call; a sample is enough to exercise this driver's side.
-        for (call, error) in (0..run(&Faults::new()).unwrap())
-            .step_by(9)
-            .zip([Error::OutOfDeviceMemory, Error::DeviceLost].iter().cycle())
-        {
-            let faults = Faults::new();
-            faults.fail_at(call, error.clone());
-            assert_eq!(run(&faults).as_ref(), Err(error), "at call {call}");
+        let kinds = [Fault::OutOfDeviceMemory, Fault::DeviceLost].into_iter().cycle();
+        for (call, fault) in (0..).step_by(9).zip(kinds) {
+            let faults = Faults::new().at(call, fault);
+            match run(&faults) {
+                Ok(()) => return assert!(call > 30, "the fault at call {call} was not reported"),
+                Err(error) => assert_eq!(Some(error), fault.error(), "at call {call}"),
+            }
         }
     });
 }
