@@ -93,7 +93,7 @@ pub fn particles(world: &mut World) {
     let swirl = CustomShader::text("swirl.particles", include_str!("swirl.particles"));
     world.environment = Environment::Uniform(Vec3::ZERO).into();
     world.spawn((Viewpoint::new(), Transform::at(crowds::EYE.into()).looking_at(Vec3::ZERO)));
-    world.spawn((Emitter::new(swirl).with_rate(0.0).with_burst(PARTICLES),));
+    world.spawn((Emitter::new(swirl).rate(0.0).with_burst(PARTICLES),));
 }
 
 /// A floor, a sun and a camera.

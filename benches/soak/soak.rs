@@ -13,6 +13,7 @@ use vulkiln::prelude::*;
 
 use crate::busy::Busy;
 
+const LEVEL: &str = "scenes/courtyard.toml";
 const SIZES: [[u32; 2]; 4] = [[200, 120], [97, 143], [256, 64], [160, 120]];
 
 /// What allocators and drivers keep for reuse comes and goes within this.
@@ -45,13 +46,13 @@ impl Soak {
         let (round, folder) = (self.rounds.len(), context.assets.folder().to_owned());
         let save = |color: &str| fs::write(folder.join(busy::SURFACE), busy::surface(color));
         match self.step {
-            0 => self.level = Some(context.world.spawn((context.assets.load::<SceneFile>(busy::LEVEL),))),
+            0 => self.level = Some(context.world.spawn((context.assets.load::<SceneFile>(LEVEL),))),
             // Code that has never been seen, a mistake, and new numbers.
             1 => save(&format!("tint * float(ivec2(s.uv * 9.0).x == {round} || s.uv.y > s.position[{}])", round % 3))?,
             2 => save(&format!("mistake{round}"))?,
             3 => save(&format!("tint * 0.{round}"))?,
             4 => {
-                let level = folder.join(busy::LEVEL);
+                let level = folder.join(LEVEL);
                 let text = fs::read_to_string(&level)?;
                 let own = text.split("[entities.added").next().unwrap_or_default();
                 fs::write(

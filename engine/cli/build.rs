@@ -1,11 +1,11 @@
-//! Lists the engine's sources, which `vulkiln new` copies into each game.
+//! Lists the engine's sources, which `vulkiln new` copies into each game. Packaged alone, this crate has none.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 /// A game needs neither these crates, nor these parts of the others.
 const CRATES_LEFT_OUT: [&str; 2] = ["cli", "testing"];
-const FOLDERS_LEFT_OUT: [&str; 5] = ["benches", "examples", "images", "target", "tests"];
+const PARTS_LEFT_OUT: [&str; 7] = ["LICENSE-APACHE", "LICENSE-MIT", "benches", "examples", "images", "target", "tests"];
 
 /// Where the workspace is, from this crate.
 const ROOT: &str = "../..";
@@ -15,20 +15,27 @@ fn main() -> io::Result<()> {
     if env::var_os("CARGO_FEATURE_ENGINE").is_none() {
         return Ok(());
     }
+    let is_in_workspace =
+        Path::new(ROOT).join("engine/cli").canonicalize().ok() == Some(Path::new(".").canonicalize()?);
+    let list = if is_in_workspace { sources()? } else { String::new() };
+    let output = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    fs::write(output.join("engine.rs"), format!("&[\n{list}]"))
+}
+
+fn sources() -> io::Result<String> {
     // The root crate's documentation includes the example.
     let top = ["Cargo.toml", "Cargo.lock", "LICENSE-APACHE", "LICENSE-MIT", "src", "examples/triangle.rs"];
     let mut parts = Vec::from(top.map(String::from));
     let crates = children("engine", &CRATES_LEFT_OUT)?;
     for folder in crates.iter().map(String::as_str).chain(["shaders", "docs"]) {
-        parts.extend(children(folder, &FOLDERS_LEFT_OUT)?);
+        parts.extend(children(folder, &PARTS_LEFT_OUT)?);
     }
     let mut list = String::new();
     for part in parts {
         println!("cargo::rerun-if-changed={ROOT}/{part}");
         add(&part, &mut list)?;
     }
-    let output = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    fs::write(output.join("engine.rs"), format!("&[\n{list}]"))
+    Ok(list)
 }
 
 fn add(path: &str, list: &mut String) -> io::Result<()> {

@@ -93,14 +93,16 @@ fn a_material_with_every_texture_and_a_surface_fits() {
         use TextureSlot::*;
         let slots = [BaseColor, MetallicRoughness, Normal, Occlusion, Emissive, Specular, SpecularColor, Clearcoat];
         let more = [ClearcoatRoughness, ClearcoatNormal, SheenColor, SheenRoughness, Transmission, Thickness];
-        for (index, slot) in (0..).zip(slots.into_iter().chain(more).chain([Iridescence, IridescenceThickness, Anisotropy])) {
-            material = material.with_texture(slot, &Handle::from(Image::from_fn(2, 2, |_, _| [index; 4])));
+        for (index, slot) in
+            (0..).zip(slots.into_iter().chain(more).chain([Iridescence, IridescenceThickness, Anisotropy]))
+        {
+            material = material.with_texture(slot, Handle::from(Image::from_fn(2, 2, |_, _| [index; 4])));
         }
         (material.clearcoat, material.transmission, material.thickness) = (0.5, 0.5, 0.5);
         (material.iridescence, material.anisotropy, material.sheen_color) = (0.5, 0.5, Vec3::ONE);
         context.world.spawn((Shape::new(Geometry::sphere(1.0), material),));
         context.world.spawn((Light::directional(1.0),));
-        context.world.spawn((Light::point(1.0).with_shadows(true), Transform::at(Vec3::ONE)));
+        context.world.spawn((Light::point(1.0).shadows(true), Transform::at(Vec3::ONE)));
         Ok(|context: &mut Context, target| context.draw(target))
     });
 }

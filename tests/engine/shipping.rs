@@ -277,6 +277,17 @@ fn only_an_earlier_pack_is_replaced_and_only_by_a_whole_one() {
 }
 
 #[test]
+fn the_stored_sample_of_format_1_is_known_for_a_pack() {
+    let Some(()) = can_draw() else { return };
+    let game = Project::new();
+    for file in ["assets/notes.txt", "vulkiln/pack.json"] {
+        game.write(&format!("dist/{file}"), fs::read(crate::stored::samples().join("pack-1").join(file)).unwrap());
+    }
+    game.write("dist/rings", "the old program");
+    expect(game.pack("-o dist"), 0, &["packed dist/rings"]);
+}
+
+#[test]
 fn a_workspaces_member_is_built_with_its_default_features_but_the_tools() {
     let game = Project::new();
     game.edit("Cargo.toml", "[workspace]\nexclude = [\"vulkiln\"]", "");

@@ -42,7 +42,7 @@ impl Town {
         let nodes = (0..400).map(|index| scene.add_node(Node::new(place(index)).with(|node| node.mesh = Some(mesh))));
         let mut movers: Vec<_> = nodes.collect::<Vec<_>>().into_iter().step_by(10).collect();
         scene.add_light(Light::directional(3.0), Transform::at(Vec3::ONE).looking_at(Vec3::ZERO));
-        movers.push(scene.add_light(Light::point(9.0).with_range(9.0).with_shadows(true), place(30)));
+        movers.push(scene.add_light(Light::point(9.0).range(9.0).shadows(true), place(30)));
         let renderer = Renderer::new(&mut context.device, &mut context.pipelines)?;
         let settings = Settings::new().msaa(1).shadow_size(128).anti_aliasing(AntiAliasing::Temporal);
         Ok(Town { scene, movers, renderer, settings, frame: 0 })

@@ -6,7 +6,6 @@ use std::path::Path;
 use vulkiln::prelude::*;
 
 pub const SURFACE: &str = "surfaces/paint.surface";
-pub const LEVEL: &str = "scenes/courtyard.toml";
 
 /// Copies of the examples' files, which can be edited.
 pub fn write_assets(folder: &Path) {
@@ -44,11 +43,11 @@ impl Busy {
         let from = |x, y, z| Transform::at(Vec3::new(x, y, z));
         world.spawn((Viewpoint::new(), from(0.0, 1.5, 5.0).looking_at(Vec3::Y)));
         world.spawn((Light::directional(3.0), from(1.0, 2.0, 1.0).looking_at(Vec3::ZERO)));
-        world.spawn((Light::point(9.0).with_range(9.0).with_shadows(true), from(-1.0, 2.0, 1.0)));
+        world.spawn((Light::point(9.0).range(9.0).shadows(true), from(-1.0, 2.0, 1.0)));
         world.spawn((assets.load::<Model>("platformer/assets/robot.glb"), Animator::playing("Run")));
         world
             .spawn((Shape::new(Geometry::sphere(0.8), Material::default().with_surface(SURFACE)), from(0.0, 2.0, 0.0)));
-        world.spawn((Emitter::new("platformer/assets/flame.particles").with_capacity(64), from(1.0, 0.0, 1.0)));
+        world.spawn((Emitter::new("platformer/assets/flame.particles").capacity(64), from(1.0, 0.0, 1.0)));
         let screens = [-1.5, 1.5].map(|x| {
             let image = Handle::from(Image::rendered(16, 16));
             let material = Material::unlit(Color::WHITE).with_texture(TextureSlot::BaseColor, &image);

@@ -98,7 +98,7 @@ impl Context {
         self.world.sync();
         #[cfg(feature = "physics")]
         self.world.end_physics_frame();
-        self.world.take_complaints().for_each(|text| self.notices.warn_once(text));
+        self.world.take_notices().for_each(|text| self.notices.warn_once(text));
         #[cfg(feature = "audio")]
         {
             self.audio.update(self.clock.real_delta());

@@ -88,6 +88,7 @@ impl<G: Game> Headless<G> {
     }
 
     /// Lays out what a window would show over the frame, [`Game::ui`] and the inspector, in an egui of your own.
+    #[doc(hidden)]
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         self.stage.engine.ui(&mut self.game, ui);
     }
@@ -108,6 +109,7 @@ impl<G: Game> Headless<G> {
     /// # Errors
     /// Also if the pixel is outside the picture, or only the engine's own shaders draw it.
     #[cfg(feature = "tools")]
+    #[doc(hidden)]
     pub fn debug_pixel(&mut self, pixel: [u32; 2]) -> Result<crate::PixelReport> {
         self.stage.debug_pixel(&mut self.game, pixel)
     }

@@ -40,8 +40,6 @@ pub use assets::{Asset, Assets};
 pub use camera::{FlyCamera, OrbitCamera};
 pub use clock::Clock;
 pub use context::Context;
-#[cfg(feature = "tools")]
-pub use debugger::PixelReport;
 pub use error::{Error, Result};
 pub use headless::Headless;
 pub use input::{Bindings, Button, Control, Controls, Input, InputEvent, Key, Pad, Source, Stick};
@@ -49,10 +47,17 @@ pub use named_target::NamedTarget;
 pub use output::Picture;
 pub use scene_file::{Properties, SceneFile};
 pub use storage::Storage;
-pub use system::{Checkup, Gpu};
-#[cfg(feature = "tools")]
-pub use viewer::{CpuViewer, Viewer, ViewerOptions};
 pub use window::Window;
 #[cfg(feature = "physics")]
 pub use world::FittedCollider;
 pub use world::{EntityError, InstanceValue, Name, Output, Shape, Surfaces, Viewpoint, World};
+
+// For Vulkiln's other crates. Nothing is promised of these.
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+pub use debugger::PixelReport;
+#[doc(hidden)]
+pub use system::{Checkup, Gpu};
+#[cfg(feature = "tools")]
+#[doc(hidden)]
+pub use viewer::{CpuViewer, Viewer, ViewerOptions};

@@ -96,7 +96,7 @@ impl Notices {
         self.errors.retain(|subject, (_, since)| *subject != Subject::Action || since.elapsed() < ACTION_ERROR_STAYS);
         for event in pipelines.take_events() {
             match event {
-                Event::Reloaded { file, time, numbers_only } => {
+                Event::Reloaded { file, time, numbers_only, .. } => {
                     self.confirm_reload(&file, time, numbers_only);
                     reloaded = true;
                 }

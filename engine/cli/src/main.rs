@@ -1,6 +1,7 @@
 //! The `vulkiln` command: argument parsing and printing.
 
 mod compile;
+mod completions;
 mod decompile;
 #[cfg(feature = "engine")]
 mod doctor;
@@ -15,7 +16,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
 
 fn main() -> ExitCode {
     // Build systems start the compiler once per shader, so its commands skip all other start-up work.
@@ -65,7 +66,7 @@ enum Command {
     Reflect(Unparsed),
     /// Run a shader file's `void test_*()` functions on the CPU
     Test(test::Tests),
-    /// Make a small game to start from, with the engine's source in its folder
+    /// Make a small game to start from
     #[cfg(feature = "engine")]
     New(ship::New),
     /// Make a folder to give to players: the game's release build, its assets and its compiled shaders
@@ -74,13 +75,18 @@ enum Command {
     /// List the GPUs and the display, and say what to install
     #[cfg(feature = "engine")]
     Doctor,
+    /// Print a script with which a shell completes these commands and their flags
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 /// The arguments of a command that parses its own.
 #[derive(Args)]
 struct Unparsed {
     /// Run the command with --help to see them
-    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_hint = ValueHint::FilePath)]
     arguments: Vec<OsString>,
 }
 
@@ -103,6 +109,7 @@ impl Command {
             Command::Pack(pack) => view::status(pack.execute()),
             #[cfg(feature = "engine")]
             Command::Doctor => doctor::main(),
+            Command::Completions { shell } => completions::print(shell, CommandLine::command()),
         }
     }
 }

@@ -27,6 +27,7 @@ pub struct Capabilities {
 
 impl Capabilities {
     /// For drivers: a device with no optional feature, and the least limits that Vulkan 1.3 allows.
+    #[doc(hidden)]
     pub fn new(gpu: GpuInfo, formats: impl FnMut(Format) -> FormatSupport) -> Self {
         Self {
             gpu,

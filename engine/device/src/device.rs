@@ -143,6 +143,7 @@ pub struct ObjectCounts {
 
 impl Device {
     /// A device over a driver.
+    #[doc(hidden)]
     pub fn new(driver: Arc<dyn Driver>) -> Self {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let shared = Shared {

@@ -1,7 +1,7 @@
 //! A safe rendering device: resources behind checked handles, bound by name, with barriers derived for you.
 //!
 //! A [`Device`] records work in the order of the calls, and [`Device::submit`] ends the frame. Open one with the
-//! `vulkiln-vulkan` crate, or over [`testing::RecordingDriver`] where there is no GPU.
+//! `vulkiln-vulkan` crate.
 //!
 //! ```no_run
 //! use glam::{Mat4, Vec3};
@@ -51,6 +51,7 @@ mod buffer;
 mod capabilities;
 mod data;
 mod device;
+#[doc(hidden)]
 pub mod driver;
 mod error;
 mod feedback;
@@ -63,6 +64,7 @@ mod probe;
 mod readback;
 mod sampler;
 mod swapchain;
+#[doc(hidden)]
 pub mod testing;
 mod texture;
 mod timing;
@@ -72,7 +74,7 @@ mod transfer;
 pub use bindings::{Bindings, Name, Resource};
 pub use buffer::{Buffer, BufferDescription, BufferSlice, BufferUsage};
 pub use capabilities::{Capabilities, Features, FormatSupport, GpuInfo, GpuKind, Limits, Linking};
-pub use data::{Field, ShaderData, Shape};
+pub use data::ShaderData;
 pub use device::{Device, DeviceId, FRAMES_IN_FLIGHT, ObjectCounts};
 pub use error::{Error, Result};
 pub use feedback::Feedback;
@@ -85,12 +87,17 @@ pub use pipeline::{
     Blend, BlendFactor, BlendOperation, ColorMask, Compare, ComputeState, Constant, Cull, DepthBias, FrontFace,
     GraphicsState, Pipeline, PipelineBuilder, Stencil, StencilOperation, Topology, VertexLayout,
 };
-pub use probe::{
-    Bound, Copied, CopyId, DrawNumber, Painted, PaintedDepth, PendingProbe, Placement, ProbeReport, ProbeRequest,
-    ProbedFragment,
-};
 pub use readback::Readback;
 pub use sampler::{Filter, Sampler, SamplerDescription, Wrap};
 pub use swapchain::{Swapchain, SwapchainOptions};
 pub use texture::{Texture, TextureDescription, TextureInfo, TextureKind, TextureUsage, TextureView};
 pub use timing::PassTiming;
+
+// For Vulkiln's other crates. Nothing is promised of these.
+#[doc(hidden)]
+pub use data::{Field, Shape};
+#[doc(hidden)]
+pub use probe::{
+    Bound, Copied, CopyId, DrawNumber, Painted, PaintedDepth, PendingProbe, Placement, ProbeReport, ProbeRequest,
+    ProbedFragment,
+};

@@ -79,6 +79,7 @@ impl Device {
     }
 
     /// Adds work that lies outside any pass to this frame's [`cpu_timings`](Self::cpu_timings), while timing is on.
+    #[doc(hidden)]
     pub fn add_cpu_time(&mut self, name: &str, duration: Duration) {
         if self.timing.enabled && self.timing.cpu[0].length < MOST_STEPS {
             self.timing.cpu[0].push(name, duration);

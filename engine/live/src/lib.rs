@@ -26,14 +26,20 @@ mod watch;
 
 #[cfg(fuzzing)]
 pub use cache::fuzzing;
-pub use cache::{CacheKey, DiskCache};
 pub use error::BuildError;
 pub use messages::Printing;
-pub use pictures::{LivePicture, PictureDecoder, PictureFile, Pixels, Texels};
 pub use pipelines::{Event, HotReload, LivePipeline, Pipelines};
 pub use program::{ParameterError, SaveDefaultsError, UserProgram};
-pub use registers::{CpuPrograms, ProbedStage};
 pub use source::{Library, Program, ShaderSource};
+
+// For Vulkiln's other crates. Nothing is promised of these.
+#[doc(hidden)]
+pub use cache::{CacheKey, DiskCache};
+#[doc(hidden)]
+pub use pictures::{LivePicture, PictureDecoder, PictureFile, Pixels, Texels};
+#[doc(hidden)]
+pub use registers::{CpuPrograms, ProbedStage};
+#[doc(hidden)]
 pub use watch::{Change, Watcher};
 
 const THREADS_START: &str = "the system should be able to start a thread";

@@ -9,6 +9,7 @@ use vulkiln_shader::program::{MESSAGES, MessageBuffer, MessageKind, Messages, re
 
 /// Which pixels' `printf` is heard. Other stages, failed assertions and endless loops always are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Printing {
     /// All, until the frame's buffer is full.
     #[default]

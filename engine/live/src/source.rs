@@ -146,6 +146,7 @@ impl Library {
     }
 
     /// Leaves the loop guard, `printf` and `assert` out of its stages, as befits an engine's own. Guests keep them.
+    #[doc(hidden)]
     pub const fn trusted(self) -> Self {
         Self { trusted: true, ..self }
     }

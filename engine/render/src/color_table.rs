@@ -1,10 +1,11 @@
 //! Look-up tables for grading.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::{UVec3, Vec3};
+use vulkiln_scene::LoadError;
 
 /// A 3D look-up table from sRGB-encoded colours to others. Clones share their entries.
 #[derive(Clone, PartialEq, Eq)]
@@ -12,15 +13,6 @@ pub struct ColorTable {
     size: u32,
     /// Ten bits a channel, with red changing fastest.
     texels: Arc<[u32]>,
-}
-
-/// A fault in a `.cube` file.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}{}: {cause}", file.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
-pub struct ColorTableError {
-    file: PathBuf,
-    line: Option<usize>,
-    cause: String,
 }
 
 impl ColorTable {
@@ -35,9 +27,10 @@ impl ColorTable {
     }
 
     /// Reads a 3D table in the `.cube` format, whose domain is 0 to 1.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, ColorTableError> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let path = path.as_ref();
-        let fail = |(line, cause)| ColorTableError { file: path.to_owned(), line, cause };
+        let place = |line: Option<usize>| line.map(|line| format!("line {line}")).unwrap_or_default();
+        let fail = |(line, cause)| LoadError::new(path, place(line), cause);
         let bytes = vulkiln_files::read(path, 256).map_err(|error| fail((None, error.to_string())))?;
         Self::parse(&String::from_utf8_lossy(&bytes)).map_err(fail)
     }

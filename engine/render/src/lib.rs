@@ -46,18 +46,25 @@ mod view;
 use vulkiln_live::Library;
 
 pub use crate::canvas::CanvasPainter;
-pub use crate::color_table::{ColorTable, ColorTableError};
-#[cfg(feature = "cpu")]
-pub use crate::cpu::{GpuRun, PixelTrace, trace_fragments, trace_spirv};
+pub use crate::color_table::ColorTable;
 pub use crate::renderer::{CaptureError, Renderer};
 pub use crate::settings::{AntiAliasing, DebugView, Settings, ToneMap, UnknownName};
 pub use crate::shot::Shot;
-pub use crate::showcase::{Showcase, preview, showcase};
-pub use crate::target_viewer::{TargetLook, TargetViewer};
-#[cfg(feature = "cpu")]
-pub use crate::toy::{CpuToy, CpuToyError, CpuToyLog};
+pub use crate::showcase::{Showcase, showcase};
 pub use crate::toy::{Toy, ToyInputs, ToyKeyboard};
 pub use crate::ui::UiPainter;
+
+// For Vulkiln's other crates. Nothing is promised of these.
+#[cfg(feature = "cpu")]
+#[doc(hidden)]
+pub use crate::cpu::{GpuRun, PixelTrace, trace_fragments, trace_spirv};
+#[doc(hidden)]
+pub use crate::showcase::preview;
+#[doc(hidden)]
+pub use crate::target_viewer::{TargetLook, TargetViewer};
+#[cfg(feature = "cpu")]
+#[doc(hidden)]
+pub use crate::toy::{CpuToy, CpuToyError, CpuToyLog};
 
 /// The engine's GLSL. Other shaders can include it, as in `#include <vulkiln/lib/color.glsl>`.
 pub static SHADERS: Library =

@@ -64,7 +64,7 @@ impl Renderer {
     fn follow(&mut self, device: &Device) {
         if std::mem::replace(&mut self.device, device.id()) != device.id() {
             let (meter, keep_apart) = (std::mem::take(&mut self.frame.meter), self.pool.targets.keep_apart);
-            (self.pool, self.frame, self.variants) = (Pool::default(), Frame::default(), Variants::new(device));
+            (self.pool, self.frame) = Default::default();
             (self.frame.meter, self.pool.targets.keep_apart) = (meter, keep_apart);
             self.frame.environment.set_cache_folder(self.cache_folder.clone());
         }

@@ -9,7 +9,7 @@ use vulkiln_shader::program::Outline;
 
 use crate::context::{DEPTH, HDR};
 use crate::custom::{PARAMETER_SET, ProgramId};
-use crate::resident::{Attributes, SLOTS};
+use crate::resident::{Attributes, SLOTS, filters_anisotropically};
 use crate::{DebugView, SHADERS};
 
 pub(crate) const MOTION: Format = Format::Rg16Float;
@@ -94,6 +94,23 @@ impl ShadowDepth {
 
     pub fn format(self) -> Format {
         if self == Self::Clamped { Format::Depth16Unorm } else { DEPTH }
+    }
+}
+
+/// What a GPU decides about how materials read their textures.
+#[derive(Clone, Copy)]
+pub(crate) struct Sampling {
+    isotropic: bool,
+    /// How many a fragment shader can read beside the engine's own.
+    textures: usize,
+}
+
+impl Sampling {
+    pub fn of(device: &Device) -> Self {
+        const ENGINES_OWN: u32 = 7;
+        let limits = &device.capabilities().limits;
+        let textures = limits.stage_samplers.min(limits.stage_textures).saturating_sub(ENGINES_OWN) as usize;
+        Self { isotropic: !filters_anisotropically(device), textures }
     }
 }
 
@@ -234,8 +251,12 @@ impl Style {
     }
 
     /// The pipeline for a pass. `guest` is the user's surface, which only the stages that run some of it host.
-    pub fn recipe(self, pass: MeshPass, guest: Option<ShaderSource>, isotropic: bool) -> (Program, GraphicsState) {
-        let (style, pass) = self.reduced(pass);
+    pub fn recipe(self, pass: MeshPass, guest: Option<ShaderSource>, sampling: Sampling) -> (Program, GraphicsState) {
+        const LEFT_FOR_A_SURFACE: usize = 2;
+        let ((mut style, pass), Sampling { isotropic, textures }) = (self.reduced(pass), sampling);
+        // Where there are too few samplers, as on Apple's GPUs, the finer layers keep only their factors.
+        let textures = textures.saturating_sub(if guest.is_some() { LEFT_FOR_A_SURFACE } else { 0 });
+        style.uv_sets.iter_mut().filter(|set| set.is_some()).skip(textures).for_each(|set| *set = None);
         let names = style.features.iter_names().map(|(name, _)| name);
         let names = names
             .chain((pass == MeshPass::Depth { motion: true }).then_some("MOTION"))

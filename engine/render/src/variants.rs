@@ -8,20 +8,19 @@ use vulkiln_live::{LivePipeline, Pipelines, UserProgram};
 use vulkiln_scene::{CustomShader, Scene};
 
 use crate::custom::{self, ProgramId};
-use crate::resident::filters_anisotropically;
-use crate::style::{MeshPass, Style};
+use crate::style::{MeshPass, Sampling, Style};
 
 /// Every mesh pipeline that has been asked for. Those of plain materials are kept, so that a reloaded model shows at
 /// once; those of a user's surface go when the last material with it does.
 pub(crate) struct Variants {
     pipelines: HashMap<(Style, MeshPass), LivePipeline>,
     programs: HashMap<ProgramId, (UserProgram, PathBuf)>,
-    isotropic: bool,
+    sampling: Sampling,
 }
 
 impl Variants {
     pub fn new(device: &Device) -> Self {
-        Self { pipelines: HashMap::new(), programs: HashMap::new(), isotropic: !filters_anisotropically(device) }
+        Self { pipelines: HashMap::new(), programs: HashMap::new(), sampling: Sampling::of(device) }
     }
 
     pub fn add_program(&mut self, pipelines: &mut Pipelines, shader: &CustomShader) -> ProgramId {
@@ -48,14 +47,14 @@ impl Variants {
     /// The pipeline for a style in a pass, which starts building if it is new. A user's surface has one for every
     /// pass that may run it, since any save can put it there.
     pub fn get(&mut self, pipelines: &mut Pipelines, style: Style, pass: MeshPass) -> Option<&LivePipeline> {
-        let (key, isotropic) = (key(style, pass)?, self.isotropic);
+        let (key, sampling) = (key(style, pass)?, self.sampling);
         let request = || match key.0.program.and_then(|id| self.programs.get(&id)) {
             Some((program, _)) => pipelines.hosted(program, move |outline, guest| {
                 let style = style.under(outline);
-                style.is_in(pass).then(|| style.recipe(pass, Some(guest), isotropic))
+                style.is_in(pass).then(|| style.recipe(pass, Some(guest), sampling))
             }),
             None => {
-                let (program, state) = style.plain().recipe(pass, None, isotropic);
+                let (program, state) = style.plain().recipe(pass, None, sampling);
                 pipelines.graphics(program, state)
             }
         };

@@ -91,7 +91,7 @@ impl Camera {
     }
 
     /// With this vertical field of view, in radians. An orthographic camera stays as it is.
-    pub fn with_fov(mut self, angle: f32) -> Self {
+    pub fn fov(mut self, angle: f32) -> Self {
         if let Projection::Perspective { vertical_fov, .. } = &mut self.projection {
             *vertical_fov = angle;
         }

@@ -15,7 +15,7 @@ const PLACES: usize = 64;
 ///
 /// ```
 /// # use vulkiln_scene::Emitter;
-/// let mut sparks = Emitter::new("sparks.particles").with_rate(0.0).with("speed", 4.0);
+/// let mut sparks = Emitter::new("sparks.particles").rate(0.0).with("speed", 4.0);
 /// sparks.burst(200);
 /// ```
 #[derive(Clone, Debug, PartialEq)]
@@ -60,17 +60,17 @@ impl Emitter {
     }
 
     /// With another [`Self::rate`].
-    pub fn with_rate(self, rate: f32) -> Self {
+    pub fn rate(self, rate: f32) -> Self {
         Self { rate, ..self }
     }
 
     /// With another [`Self::capacity`].
-    pub fn with_capacity(self, capacity: u32) -> Self {
+    pub fn capacity(self, capacity: u32) -> Self {
         Self { capacity, ..self }
     }
 
     /// With another [`Self::color`].
-    pub fn with_color(self, color: impl Into<Color>) -> Self {
+    pub fn color(self, color: impl Into<Color>) -> Self {
         Self { color: color.into(), ..self }
     }
 
@@ -109,12 +109,14 @@ impl Emitter {
     }
 
     /// How many particles all its bursts have asked for.
+    #[doc(hidden)]
     pub fn burst_total(&self) -> u64 {
         self.burst_total
     }
 
     /// The bursts since [`Self::burst_total`] was `seen`: each count, with its place unless that is the emitter's. A
     /// total that it has never reached was another emitter's, so then all are new.
+    #[doc(hidden)]
     pub fn bursts_since(&self, seen: u64) -> impl Iterator<Item = (u64, Option<Vec3>)> {
         let seen = if seen > self.burst_total { 0 } else { seen };
         let placed = self.places.iter().filter(move |place| place.start >= seen);

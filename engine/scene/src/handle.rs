@@ -31,6 +31,7 @@ static CHANGES: AtomicU64 = AtomicU64::new(0);
 impl HandleId {
     /// A count that goes up whenever any handle's thing is replaced or freed. While it stands still, whoever keeps
     /// copies of many need look at none.
+    #[doc(hidden)]
     pub fn changes() -> u64 {
         CHANGES.load(Ordering::Acquire)
     }

@@ -56,7 +56,6 @@ pub use crate::error::LoadError;
 pub use crate::geometry::{Geometry, GeometryBuilder, GeometryError, Influence, Level, MorphTarget, Topology};
 pub use crate::gltf::{Loader, Model, Progress};
 pub use crate::handle::{Handle, HandleId, WeakHandle};
-pub use crate::history::{Revision, Revisions};
 pub use crate::image::Image;
 pub use crate::light::{Light, LightKind};
 pub use crate::lines::Lines;
@@ -65,3 +64,7 @@ pub use crate::node::{AnimationId, MaterialId, Mesh, MeshId, Node, NodeId, Primi
 pub use crate::ray::{Ray, RayHit};
 pub use crate::scene::{Instance, Prefab, Scene};
 pub use crate::transform::Transform;
+
+// For Vulkiln's other crates. Nothing is promised of these.
+#[doc(hidden)]
+pub use crate::history::{Revision, Revisions};

@@ -57,17 +57,17 @@ impl Light {
     }
 
     /// With this colour.
-    pub fn with_color(self, color: impl Into<Vec3>) -> Self {
+    pub fn color(self, color: impl Into<Vec3>) -> Self {
         Self { color: color.into(), ..self }
     }
 
     /// With this range.
-    pub fn with_range(self, range: f32) -> Self {
+    pub fn range(self, range: f32) -> Self {
         Self { range: Some(range), ..self }
     }
 
     /// With or without shadows.
-    pub fn with_shadows(self, shadows: bool) -> Self {
+    pub fn shadows(self, shadows: bool) -> Self {
         Self { shadows, ..self }
     }
 }

@@ -22,6 +22,7 @@ mod options;
 mod parse;
 mod passes;
 mod preprocess;
+#[doc(hidden)]
 pub mod probe;
 pub mod program;
 pub mod reflect;

@@ -327,6 +327,7 @@ impl Options {
     }
 
     /// Gives a fragment shader a [probe](crate::probe), for a debugger.
+    #[doc(hidden)]
     pub fn probe(mut self, probe: Option<Probe>) -> Self {
         self.traced = probe.as_ref().is_some_and(|probe| probe.watch.is_some());
         self.probe = probe.map(Box::new);
@@ -334,6 +335,7 @@ impl Options {
     }
 
     /// Whether [`Options::probe`] has given it one.
+    #[doc(hidden)]
     pub fn has_probe(&self) -> bool {
         self.probe.is_some()
     }

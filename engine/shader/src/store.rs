@@ -17,6 +17,7 @@ impl Shader {
     }
 
     /// The name of every file that its warnings, parameters and messages point to, for a cache whose sources move.
+    #[doc(hidden)]
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let uniforms = self.parameters.uniforms.iter_mut().map(|uniform| &mut uniform.path);
         let textures = self.parameters.textures.iter_mut().flat_map(|it| it.file.iter_mut().chain([&mut it.path]));

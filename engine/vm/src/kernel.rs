@@ -275,6 +275,7 @@ impl Kernel {
 
     /// Runs the quad of one pixel as [`Kernel::shade`] does, and records each step that the pixel takes, if the program
     /// was compiled to be [traced](vulkiln_shader::registers::Subject::traced). A fault ends the trace, and is part of it.
+    #[doc(hidden)]
     pub fn trace(
         &self,
         bindings: &Bindings,

@@ -34,9 +34,14 @@ pub use bindings::Bindings;
 pub use buffer::Buffer;
 pub use data::Data;
 pub use error::{Cause, Error, Fault};
-pub use functions::{Functions, Test, TestOutcome};
+pub use functions::Functions;
 pub use kernel::{Inputs, Kernel, Outputs};
 pub use report::{Print, Report};
 pub use texture::{Compare, Extent, Filter, Format, Sampler, Texture, Wrap};
-pub use trace::{Step, StepKind, Trace};
 pub use value::Value;
+
+// For Vulkiln's other crates. Nothing is promised of these.
+#[doc(hidden)]
+pub use functions::{Test, TestOutcome};
+#[doc(hidden)]
+pub use trace::{Step, StepKind, Trace};

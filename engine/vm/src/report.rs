@@ -8,7 +8,7 @@ use crate::Fault;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
-    /// The first [`Report::MOST_PRINTS`]. Those of one invocation are in order.
+    /// The first [`Report::MAX_PRINTS`]. Those of one invocation are in order.
     pub prints: Vec<Print>,
     /// Whether more was printed.
     pub dropped: bool,
@@ -30,11 +30,11 @@ pub struct Print {
 
 impl Report {
     /// How many prints a run keeps.
-    pub const MOST_PRINTS: usize = 1000;
+    pub const MAX_PRINTS: usize = 1000;
 
     /// Whether a print that is about to be made can be kept.
     pub(crate) fn has_room(&mut self) -> bool {
-        self.dropped |= self.prints.len() >= Self::MOST_PRINTS;
+        self.dropped |= self.prints.len() >= Self::MAX_PRINTS;
         !self.dropped
     }
 

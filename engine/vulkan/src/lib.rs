@@ -84,6 +84,7 @@ impl Options {
     }
 
     /// Makes calls of the driver fail as `faults` says, for tests.
+    #[doc(hidden)]
     pub fn faults(mut self, faults: Faults) -> Self {
         self.faults = Some(faults);
         self
@@ -134,6 +135,7 @@ pub fn list_gpus(options: &Options) -> Result<Vec<Gpu>> {
 }
 
 /// Whether the Khronos validation layer is installed.
+#[doc(hidden)]
 pub fn has_validation_layer() -> bool {
     instance::load().is_ok_and(|entry| instance::validation_layer(&entry).is_some())
 }

@@ -105,7 +105,7 @@ pub fn set_sky(context: &mut Context) {
 /// Spawns the course, and returns the beacon's flame.
 pub fn build(world: &mut World, kit: &Kit) -> Result<Entity> {
     world.spawn((Transform::at(Vec3::Y * LAVA_HEIGHT), kit.lava.clone()));
-    world.spawn((Transform::at(Vec3::new(2.0, LAVA_HEIGHT, -22.0)), Emitter::new("embers.particles").with_rate(120.0)));
+    world.spawn((Transform::at(Vec3::new(2.0, LAVA_HEIGHT, -22.0)), Emitter::new("embers.particles").rate(120.0)));
     for ((top, _), (shape, size)) in ISLANDS.into_iter().zip(&kit.islands) {
         let middle = Vec3::from(top) - Vec3::Y * size.y / 2.0;
         let island = Island { refuge: Vec3::from(top) + Vec3::Z * (size.z / 2.0 - 1.2) };
@@ -133,12 +133,12 @@ pub fn build(world: &mut World, kit: &Kit) -> Result<Entity> {
     let rolling = Patrol { middle: Vec3::new(5.5, 1.6, -17.5), reach: Vec3::X * 2.0, period: 2.5 };
     let (heat, shape) = (Collider::sphere(0.35).sensor(), kit.fireball.clone());
     let fireball = world.spawn((Transform::at(rolling.middle), shape, Body::kinematic(), heat, rolling, Fireball));
-    let light = Light::point(4.0).with_color(Color::hex(0xff7a28)).with_range(4.0);
+    let light = Light::point(4.0).color(Color::hex(0xff7a28)).range(4.0);
     world.spawn_child(fireball, (light, Emitter::new("flame.particles")))?;
 
     let beacon =
         world.spawn((Transform::at(BEACON), kit.beacon.clone(), Collider::cylinder(0.5, 1.4).offset(Vec3::Y * 0.7)));
-    Ok(world.spawn_child(beacon, (Transform::at(Vec3::Y * 1.4), Emitter::new("flame.particles").with_rate(0.0)))?)
+    Ok(world.spawn_child(beacon, (Transform::at(Vec3::Y * 1.4), Emitter::new("flame.particles").rate(0.0)))?)
 }
 
 /// Puts what moves by itself where it is after this many seconds.

@@ -23,7 +23,7 @@ pub struct Hero {
 
 impl Hero {
     pub fn spawn(world: &mut World, kit: &Kit, place: Vec3) -> Result<Self> {
-        let dust = Emitter::new("dust.particles").with_rate(0.0);
+        let dust = Emitter::new("dust.particles").rate(0.0);
         let entity = world.spawn((Transform::at(place), Character::new(1.2, 0.3), dust));
         let mut animator = Animator::playing("Idle");
         animator.add_event("Run", 0.0, "footstep");

@@ -36,7 +36,7 @@ impl Round {
         Ok(Self {
             flame: course::build(world, kit)?,
             hero: Hero::spawn(world, kit, start)?,
-            sparks: world.spawn((Emitter::default().with_rate(0.0),)),
+            sparks: world.spawn((Emitter::default().rate(0.0),)),
             camera: world.spawn((Viewpoint::new().fov(50f32.to_radians()),)),
             gems: 0,
             lives: LIVES,

@@ -78,13 +78,25 @@ fn the_limits_are_as_stated() {
     let chain = |count| entities(count, &|it| it.checked_sub(1).map_or(String::new(), |it| format!("parent = '{it}'")));
     let boxes = |count| entities(count, &|it| format!("shape = {{ kind = 'plane', size = {} }}", it + 1));
     let nested = |depth| entities(1, &|_| format!("properties.a = {}1{}", "[".repeat(depth), "]".repeat(depth)));
+    let repeated = |start: &str, count, line: fn(usize) -> String| {
+        format!("format_version = 1\n{start}\n{}", String::from_iter((0..count).map(line)))
+    };
+    folder.write("it.post", "");
+    let effects = |count| repeated("", count, |_| "[[effects]]\nfile = 'it.post'\n".into());
+    let values = |count| repeated("[[effects]]\nfile = 'it.post'", count, |it| format!("values.v{it} = 1\n"));
+    let materials = |count| repeated("[materials]", count, |it| format!("{it} = {{}}\n"));
+    let far = |distance| entities(1, &|_| format!("position = [{distance}, 0, 0]"));
     for (fits, beyond, expected) in [
+        (effects(64), effects(10_000), "at most 64"),
+        (values(256), values(10_000), "at most 256"),
+        (materials(4096), materials(50_000), "at most 4096"),
+        (far("1e9"), far("1e30"), "position"),
         (chain(65), chain(66), "line 68: entities.65.parent: entities may be nested 64 deep"),
         (boxes(4096), boxes(4097), "at most 4096 different shapes"),
         (nested(16), nested(17), "line 3: entities.0.properties.a: lists and tables may be nested 16 deep"),
         (entities(20_000, &|_| String::new()), entities(20_001, &|_| String::new()), "at most 20000"),
         (nested(1), nested(100_000), "line 3: "),
-        (nested(1), "#".repeat((8 << 20) + 1), "at most 8 MiB"),
+        (format!("{}{}", nested(1), "#".repeat((8 << 20) - 100)), "#".repeat((8 << 20) + 1), "it is over 8 MiB"),
     ] {
         SceneFile::load(&folder.write("level.toml", fits)).unwrap();
         let error = refusal(&folder, beyond);

@@ -81,7 +81,7 @@ impl Run {
 
 #[test]
 fn the_stored_sample_of_format_1_means_what_it_did() {
-    with_level(include_str!("format-1.toml"), |run| {
+    with_level(include_str!("../../stored/scene-1.toml"), |run| {
         assert_eq!(run.run.game().first_count, Some(15), "the root, 13 entities and the node that one hangs from");
         let world = run.world();
         let Environment::Sky(sky) = *world.environment.get().unwrap() else { panic!("no sky") };
@@ -119,14 +119,14 @@ fn the_stored_sample_of_format_1_means_what_it_did() {
         assert!(!run.world().is_shown(sheet));
 
         assert!(run.get::<Transform>("sun").forward().abs_diff_eq(Vec3::NEG_Y, 1e-5));
-        let sun = Light::directional(3.0).with_color([1.0, 0.5, 0.0]).with_shadows(false);
-        assert_eq!([run.get::<Light>("sun"), run.get("lamp")], [sun, Light::point(20.0).with_range(5.0)]);
+        let sun = Light::directional(3.0).color([1.0, 0.5, 0.0]).shadows(false);
+        assert_eq!([run.get::<Light>("sun"), run.get("lamp")], [sun, Light::point(20.0).range(5.0)]);
         let cone = LightKind::Spot { inner_angle: FRAC_PI_6, outer_angle: FRAC_PI_2 };
         assert_eq!(run.get::<Light>("torch").kind, cone);
         let lens = Projection::Perspective { vertical_fov: FRAC_PI_2, near: 0.5, far: 100.0 };
         assert_eq!(run.run.context().camera().projection, lens, "the first camera");
         assert_eq!(run.get::<Viewpoint>("map").projection.half_extent(1.0, 1.0), Vec2::splat(10.0));
-        let sparks = Emitter::default().with_rate(30.0).with_capacity(500).with_color(Color::BLUE);
+        let sparks = Emitter::default().rate(30.0).capacity(500).color(Color::BLUE);
         assert_eq!(run.get::<Emitter>("sparks"), sparks);
 
         let properties = run.get::<Properties>("actor");

@@ -64,6 +64,6 @@ macro_rules! of_one_file {
     )*};
 }
 
-of_one_file!(Environment, Font, Image);
+of_one_file!(Environment, Font, Image, vulkiln_render::ColorTable);
 #[cfg(feature = "audio")]
 of_one_file!(vulkiln_audio::Music, vulkiln_audio::Sound);

@@ -80,7 +80,7 @@ mod tests {
 
     fn after(events: impl IntoIterator<Item = InputEvent>) -> OrbitCamera {
         let mut orbit =
-            OrbitCamera::new(Camera::look_at(Vec3::Z * 4.0, Vec3::ZERO).with_fov(90f32.to_radians()), Vec3::ZERO);
+            OrbitCamera::new(Camera::look_at(Vec3::Z * 4.0, Vec3::ZERO).fov(90f32.to_radians()), Vec3::ZERO);
         let mut input = Input::default();
         events.into_iter().for_each(|event| input.apply(event));
         orbit.follow(&input, 100.0);

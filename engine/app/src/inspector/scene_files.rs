@@ -56,7 +56,7 @@ impl SceneFiles {
             if std::mem::replace(&mut panel.version, panel.handle.version()) != panel.version {
                 panel.handle.get().into_iter().for_each(|file| panel.draft.rebase(file));
             }
-            panel.draft.take_complaints().iter().for_each(|text| context.notices.warn(text));
+            panel.draft.take_notices().iter().for_each(|text| context.notices.warn(text));
             context.world.scene_drafts().insert(panel.handle.id(), Arc::clone(panel.draft.shown()));
         }
         if !self.panels.is_empty() {

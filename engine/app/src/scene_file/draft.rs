@@ -60,7 +60,7 @@ impl Draft {
     }
 
     /// About the edits that have had to give way.
-    pub fn take_complaints(&mut self) -> Vec<String> {
+    pub fn take_notices(&mut self) -> Vec<String> {
         std::mem::take(&mut self.complaints)
     }
 

@@ -1,17 +1,16 @@
 //! What a scene file says of the whole world: its environment, fog, settings and effects.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::Vec3;
 use vulkiln_render::{AntiAliasing, ColorTable, Settings, ToneMap};
-use vulkiln_scene::{Environment, Fog, Handle, LoadError, Sky};
+use vulkiln_scene::{Environment, Fog, Handle, Sky};
 
 use super::table::Table;
 use super::uniforms::program;
 use super::values::{ANY, NOT_NEGATIVE, POSITIVE, SHARE};
 use super::{Reader, Result, SceneFile};
-use crate::{Asset, World};
+use crate::World;
 
 const MOST_EFFECTS: usize = 64;
 
@@ -23,17 +22,6 @@ pub(crate) struct Surroundings {
     pub settings: Settings,
     /// The keys of the settings that the file has, which are also the names of their fields.
     given: Vec<String>,
-}
-
-struct Grading(ColorTable);
-
-impl Asset for Grading {
-    fn load(path: &Path) -> Result<Self> {
-        ColorTable::load(path).map(Self).map_err(|error| {
-            let text = error.to_string();
-            LoadError::new(path, "", text.trim_start_matches(&*path.to_string_lossy()).trim_start_matches([':', ' ']))
-        })
-    }
 }
 
 impl Surroundings {
@@ -90,7 +78,7 @@ fn settings(table: &mut Table, reader: &mut Reader) -> Result<Settings> {
     it.bloom = table.flag("bloom", it.bloom)?;
     it.shadows = table.flag("shadows", it.shadows)?;
     it.shadow_distance = table.optional_number("shadow_distance", 100.0, POSITIVE)?;
-    it.grading = reader.library.load::<Grading>(table, "grading")?.and_then(|it| Some(it.get()?.0.clone()));
+    it.grading = reader.library.load::<ColorTable>(table, "grading")?.and_then(|it| it.get().as_deref().cloned());
     Ok(it)
 }
 

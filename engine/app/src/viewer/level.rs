@@ -139,7 +139,7 @@ impl Level {
             let (_, viewpoint) = cameras(file).find(|(plan, _)| plan.name == name)?;
             let placed = world.shown_transform(world.find_in(root, name)?).ok()?;
             let camera = Camera::new(placed.to_affine(), viewpoint.projection);
-            Some(options.fov.map_or(camera, |angle| camera.with_fov(angle)))
+            Some(options.fov.map_or(camera, |angle| camera.fov(angle)))
         };
         let (aspect, flies, frames) = (context.aspect(), context.input.pressed(Key::C), context.input.pressed(Key::F));
         let view = match self.view.take() {

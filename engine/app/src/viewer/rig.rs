@@ -28,7 +28,7 @@ impl Rig {
         if let (Some((node, _)), None, None) = (own, view.eye, view.target) {
             return Rig::Node(node, view.fov);
         }
-        let with_fov = |camera: Camera| view.fov.map_or(camera, |angle| camera.with_fov(angle));
+        let with_fov = |camera: Camera| view.fov.map_or(camera, |angle| camera.fov(angle));
         let (camera, centre) = suggested.unwrap_or_else(|| {
             let bounds = scene.subject_bounds();
             let framing = || with_fov(scene.overview(aspect)).framed(bounds, aspect);
@@ -50,7 +50,7 @@ impl Rig {
             Rig::Node(node, fov) => {
                 let placed = |projection| Camera::new(scene.world_transform(node), projection);
                 let camera = scene.node(node).camera.map(placed).unwrap_or_default();
-                fov.map_or(camera, |angle| camera.with_fov(angle))
+                fov.map_or(camera, |angle| camera.fov(angle))
             }
         }
     }

@@ -227,7 +227,7 @@ impl World {
     }
 
     /// What has been found amiss since the last call.
-    pub(crate) fn take_complaints(&mut self) -> impl Iterator<Item = String> {
+    pub(crate) fn take_notices(&mut self) -> impl Iterator<Item = String> {
         #[cfg(feature = "physics")]
         self.complaints.extend(self.simulation.physics.take_notices().iter().map(ToString::to_string));
         self.complaints.drain(..).chain(self.looks.complaints.drain(..))

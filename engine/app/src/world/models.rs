@@ -156,7 +156,7 @@ impl World {
             animator.advance(seconds);
             animator.apply(&mut self.scene);
             posed.extend(parts.drain(..).filter(|&(part, before)| pose(&self.scene, part) != before).map(|it| it.0));
-            complaints.extend(animator.take_complaints().into_iter().map(|complaint| (entity, complaint)));
+            complaints.extend(animator.take_notices().into_iter().map(|complaint| (entity, complaint)));
             #[cfg(feature = "physics")]
             self.simulation.follow(&self.records, record.children());
         }

@@ -86,8 +86,15 @@ fn bad_files_are_refused_with_their_cause() {
 }
 
 #[test]
-fn a_huge_sound_is_refused_by_its_header() {
+fn the_limits_of_a_sound_let_128_mebibytes_in_and_refuse_more_by_the_header() {
     let folder = tempfile::tempdir().unwrap();
+    let (mut bytes, length) = (wav(RATE, 1, sine(RATE, 440.0, 0.01)), 63u32 << 20);
+    bytes.resize(44 + length as usize, 0);
+    bytes[4..8].copy_from_slice(&(36 + length).to_le_bytes());
+    bytes[40..44].copy_from_slice(&length.to_le_bytes());
+    let duration = Sound::load(write(folder.path(), "long.wav", &bytes)).unwrap().duration();
+    assert!((duration - length as f32 / 2.0 / RATE as f32).abs() < 0.01, "{duration}");
+
     let mut bytes = wav(RATE, 1, sine(RATE, 440.0, 0.01));
     bytes[4..8].copy_from_slice(&(36 + (1u32 << 30)).to_le_bytes());
     bytes[40..44].copy_from_slice(&(1u32 << 30).to_le_bytes());

@@ -22,10 +22,12 @@ use arguments::{Arguments, Input, Product, Usage};
 use job::{Built, Job};
 use messages::Failure;
 
+pub const HELP: &str = include_str!("help.txt");
+
 /// Runs the command. `arguments` are those after its name.
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
     // Vulkan 1.0 is glslc's default.
-    run("compile", include_str!("help.txt"), arguments, TargetEnv::Vulkan1_0, |arguments| {
+    run("compile", HELP, arguments, TargetEnv::Vulkan1_0, |arguments| {
         let jobs = job::plan(arguments)?;
         let mut status = ExitCode::SUCCESS;
         build_all(&jobs, |result| {

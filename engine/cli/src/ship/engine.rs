@@ -1,4 +1,4 @@
-//! The engine's sources, as a game gets them.
+//! How a new game gets the engine: as a copy of its source, or from the registry that this program came from.
 
 use std::path::Path;
 
@@ -14,6 +14,21 @@ const FOLDER: &str = "vulkiln";
 
 /// The sections of a manifest whose files and crates are not copied. A dependency's profiles are never used.
 const SECTIONS_LEFT_OUT: [&str; 5] = ["[dev-dependencies", "[[bench]]", "[[example]]", "[[test]]", "[profile"];
+
+/// What stands for `{{source}}` in the game's manifest, and for `{{manual}}` in its README.
+pub fn whereabouts() -> [&'static str; 2] {
+    if FILES.is_empty() {
+        [
+            concat!("version = \"", env!("CARGO_PKG_VERSION"), "\""),
+            "`cargo doc --open -p vulkiln` shows the engine's API.",
+        ]
+    } else {
+        [
+            "path = \"vulkiln\"",
+            "`vulkiln` holds the engine's source and manual; start with [shipping](vulkiln/docs/shipping.md).",
+        ]
+    }
+}
 
 pub fn copy_into(game: &Staging) -> Result {
     FILES.iter().try_for_each(|&(path, content)| match path {

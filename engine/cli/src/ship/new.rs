@@ -46,7 +46,10 @@ impl New {
             return Err(Error::new(format!("{shown} exists already; choose another name")));
         }
         let game = Staging::new(&self.folder)?;
-        FILLED_IN.iter().try_for_each(|(file, text)| game.write(file, text.replace("{{name}}", &name)))?;
+        let [source, manual] = engine::whereabouts();
+        let filled =
+            |text: &str| text.replace("{{source}}", source).replace("{{manual}}", manual).replace("{{name}}", &name);
+        FILLED_IN.iter().try_for_each(|(file, text)| game.write(file, filled(text)))?;
         COPIED.iter().try_for_each(|(file, content)| game.write(file, content))?;
         engine::copy_into(&game)?;
         game.publish()?;

@@ -2,6 +2,7 @@
 
 mod code;
 mod dependencies;
+mod flags;
 mod messages;
 mod outputs;
 mod programs;

@@ -8,15 +8,18 @@ use vulkiln_shader::reflect::Scalar;
 /// A value that can be copied to the GPU, and whose layout can be compared with a shader's.
 ///
 /// Numbers, glam's vectors and matrices, arrays and slices have it, and [`shader_struct!`](crate::shader_struct)
-/// gives it to structs. Plain bytes (`[u8]`) fit any block that is no longer than they are.
+/// gives it to structs, which is the only way to implement it. Plain bytes (`[u8]`) fit any block that is no longer than they are.
 pub trait ShaderData {
     /// The layout in memory.
+    #[doc(hidden)]
     const SHAPE: &'static Shape;
 
     /// Writes the value to `bytes`, which is exactly as long as the value.
+    #[doc(hidden)]
     fn write(&self, bytes: &mut [u8]);
 
     /// Writes values one after another.
+    #[doc(hidden)]
     fn write_all(values: &[Self], bytes: &mut [u8])
     where
         Self: Sized,

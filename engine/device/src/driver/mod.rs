@@ -3,8 +3,6 @@
 //! The device checks every argument before it reaches a driver, and destroys no object that the GPU may still use.
 //! These types grow with the device, and make no promise of stability.
 
-#![expect(missing_docs, reason = "fields and variants mirror Vulkan's, whose names say it all")]
-
 mod command;
 mod surface;
 
@@ -114,6 +112,7 @@ impl ObjectKind {
 
 impl ObjectCounts {
     /// For drivers: the counts that `alive` gives.
+    #[doc(hidden)]
     pub fn new(alive: impl Fn(ObjectKind) -> u64, bytes: u64, created: u64) -> Self {
         Self {
             buffers: alive(ObjectKind::Buffer),

@@ -154,6 +154,7 @@ impl<'a> RenderPass<'a> {
     }
 
     /// Gives later draws a number of your own, which comes back with their [probed fragments](crate::ProbedFragment).
+    #[doc(hidden)]
     pub fn tag_draws(&mut self, tag: u64) {
         self.device.prober.tag = tag;
     }

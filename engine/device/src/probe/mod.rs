@@ -134,6 +134,7 @@ impl Prober {
 
 impl Device {
     /// Aims the probed shaders of the passes that follow. Outside this and [`Self::end_probe`] they record nothing.
+    #[doc(hidden)]
     pub fn begin_probe(&mut self, request: ProbeRequest) -> Result<()> {
         if let Some(unfinished) = self.prober.frame.take() {
             unfinished.copies.cancel(self);
@@ -150,11 +151,13 @@ impl Device {
     }
 
     /// Says where the passes that follow end up in the picture that is probed.
+    #[doc(hidden)]
     pub fn place_passes(&mut self, placement: Placement) {
         self.prober.placement = placement;
     }
 
     /// Starts reading back what the shaders have recorded since [`Self::begin_probe`].
+    #[doc(hidden)]
     pub fn end_probe(&mut self) -> Result<(PendingProbe, Painted)> {
         let (Some(frame), Some(buffer)) = (self.prober.frame.take(), self.prober.buffer) else {
             return Err(crate::Error::Misuse("no probe has begun".into()));
@@ -166,6 +169,7 @@ impl Device {
     }
 
     /// Frees what probing has needed.
+    #[doc(hidden)]
     pub fn release_probe(&mut self) {
         let Prober { buffer, frame, depths, spare_depths, .. } = std::mem::take(&mut self.prober);
         frame.into_iter().for_each(|frame| frame.copies.cancel(self));

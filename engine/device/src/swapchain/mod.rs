@@ -79,6 +79,7 @@ pub struct Swapchain {
 
 impl Swapchain {
     /// For drivers: a swapchain on a surface that belongs to the driver of `device`.
+    #[doc(hidden)]
     pub fn new(device: &Device, surface: Box<dyn Surface>, options: SwapchainOptions) -> Result<Self> {
         let chain = Chain::new(surface, options.request)?;
         let (format, shared, mailbox) =

@@ -21,6 +21,7 @@ const MOST_EVENTS: usize = 256;
 #[non_exhaustive]
 pub enum Event {
     /// A save has taken effect.
+    #[non_exhaustive]
     Reloaded {
         /// The file that was saved.
         file: PathBuf,

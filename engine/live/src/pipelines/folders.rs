@@ -24,11 +24,13 @@ impl Pipelines {
     }
 
     /// Keeps every stage that is compiled from now on for [`Self::write_recorded_shaders`]. No cache is read meanwhile.
+    #[doc(hidden)]
     pub fn record_shaders(&mut self) {
         self.workshop.caches.write().recording.get_or_insert_default();
     }
 
     /// Writes the stages [recorded](Self::record_shaders) so far into a folder, and returns how many there are.
+    #[doc(hidden)]
     pub fn write_recorded_shaders(&self, folder: impl AsRef<Path>) -> io::Result<usize> {
         match &self.workshop.caches.read().recording {
             Some(recording) => recording.lock().write(folder.as_ref()),
@@ -42,6 +44,7 @@ impl Pipelines {
     ///
     /// # Errors
     /// If the shaders are missing, damaged or of another format. They are then compiled as usual.
+    #[doc(hidden)]
     pub fn read_shipped_shaders(&mut self, folder: impl AsRef<Path>) -> io::Result<()> {
         self.workshop.caches.write().shipped = Shipped::read(folder.as_ref())?;
         Ok(())

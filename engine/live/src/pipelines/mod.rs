@@ -75,6 +75,7 @@ impl fmt::Debug for LivePipeline {
 
 /// Whether [`Pipelines`] watches files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum HotReload {
     /// Files are watched, and libraries are read from their folders where those exist. Users' programs read their
     /// numbers from a buffer, and [diagnosing](Pipelines::set_diagnosing) is on.
@@ -296,6 +297,7 @@ impl Pipelines {
 
     /// Says that the passes recorded next have targets of this height with the bottom row first; or, with `None`, that
     /// they no longer do. [`Printing::Pixel`] then still means the same place in the picture.
+    #[doc(hidden)]
     pub fn mirror_printing(&mut self, device: &mut Device, height: Option<u32>) -> vulkiln_device::Result<()> {
         self.listener.mirror(device, height)
     }
@@ -313,6 +315,7 @@ impl Pipelines {
 
     fn free_dropped(&mut self) {
         let count = self.entries.len();
+        self.keep_errors_of_dropped();
         // A pipeline holds its program, and a program its own request.
         self.entries.retain(|_, entry| Arc::strong_count(&entry.handle) > 1);
         self.programs.retain(|program| Arc::strong_count(&program.0) > 1);
@@ -328,6 +331,18 @@ impl Pipelines {
         }
         if self.may_hold_unused {
             self.forget_unused_files();
+        }
+    }
+
+    /// A save that was refused stays an error of its program, even when the pipeline that found the fault has gone.
+    fn keep_errors_of_dropped(&mut self) {
+        let dropped = self.entries.values().filter(|entry| Arc::strong_count(&entry.handle) == 1);
+        let errors = Vec::from_iter(dropped.filter_map(|entry| Some((entry.program()?, entry.error.clone()?))));
+        for (program, error) in errors {
+            let is_refused = self.builds.state.lock().programs.get(&program).is_some_and(|history| history.refused);
+            if let Some(own) = self.entries.get_mut(&program).filter(|_| is_refused) {
+                own.error.get_or_insert(error);
+            }
         }
     }
 

@@ -13,6 +13,7 @@ use crate::{ProbedStage, UserProgram};
 impl Pipelines {
     /// Builds the fragment stages of all users' programs again, with a [probe](vulkiln_shader::probe) or without. Those
     /// whose messages are turned off get none.
+    #[doc(hidden)]
     pub fn set_probing(&mut self, enabled: bool) {
         let enabled =
             enabled && self.workshop.linker().builder.capabilities().features.contains(Features::FRAGMENT_STORES);
@@ -23,6 +24,7 @@ impl Pipelines {
     }
 
     /// While probing, has one program paint one of its values, or none.
+    #[doc(hidden)]
     pub fn set_watch(&mut self, watch: Option<(&UserProgram, Watch)>) {
         let watch = watch.map(|(program, watch)| (program.0.source.main.clone(), watch));
         let changed = self.workshop.probing.write().as_mut().filter(|it| it.watch != watch).map(|it| it.watch = watch);
@@ -30,6 +32,7 @@ impl Pipelines {
     }
 
     /// The stages that have a probe now, by what [`Self::bind`] tags their draws with.
+    #[doc(hidden)]
     pub fn probed_stages(&self) -> HashMap<u64, ProbedStage> {
         let stages = self.entries.iter().filter_map(|(id, entry)| {
             let (key, program) = (entry.current.as_ref()?.probed.clone()?, entry.handle.program.clone()?);

@@ -141,6 +141,7 @@ impl Pipelines {
 
     /// Sets a uniform or sampler in every program that has it, now or later, from text as a command line gives it: a
     /// [value](Value::parse), or a picture's file.
+    #[doc(hidden)]
     pub fn preset(&mut self, name: impl Into<String>, text: impl Into<String>) {
         let (name, text) = (name.into(), text.into());
         self.programs.iter().for_each(|program| apply_preset(program, &name, &text));
@@ -148,6 +149,7 @@ impl Pipelines {
     }
 
     /// The name and the text of each [preset](Self::preset), oldest first.
+    #[doc(hidden)]
     pub fn presets(&self) -> &[(String, String)] {
         &self.presets
     }
@@ -156,17 +158,20 @@ impl Pipelines {
     ///
     /// # Errors
     /// If no program has its name, or it does not fit one that does.
+    #[doc(hidden)]
     pub fn check_presets(&self) -> Result<(), ParameterError> {
         let parameters: Vec<_> = self.programs.iter().filter_map(UserProgram::parameters).collect();
         self.presets.iter().try_for_each(|(name, text)| check_preset(&parameters, name, text))
     }
 
     /// Says how pictures are decoded, before the first is asked for. The renderer and toys do this themselves.
+    #[doc(hidden)]
     pub fn set_picture_decoder(&mut self, decoder: PictureDecoder) {
         self.pictures.decoder = decoder;
     }
 
     /// Starts loading a picture, and returns at once. Equal requests share one texture.
+    #[doc(hidden)]
     pub fn picture(&mut self, file: PictureFile) -> LivePicture {
         self.pictures.request(file)
     }

@@ -50,6 +50,7 @@ pub(crate) struct State {
 
 impl UserProgram {
     /// A number that no other program of its [`Pipelines`](crate::Pipelines) ever has.
+    #[doc(hidden)]
     pub fn id(&self) -> u64 {
         self.0.own.id().0
     }
@@ -70,6 +71,7 @@ impl UserProgram {
     }
 
     /// Goes up whenever its code, numbers, values or textures change.
+    #[doc(hidden)]
     pub fn version(&self) -> u64 {
         self.0.state.lock().version
     }

@@ -34,7 +34,7 @@ pub(crate) fn sampler(description: &SamplerDescription) -> vm::Sampler {
 /// `None` for a compressed format.
 pub(super) fn copy(info: &TextureInfo, mips: &[Vec<u8>]) -> Option<Texture> {
     let extent = Extent::new(info.width, info.height, info.depth).layers(info.layers);
-    Texture::new(Format::from_vulkan(info.format.vulkan_number())?, extent, mips).ok()
+    Texture::new(Format::from_vulkan_number(info.format.vulkan_number())?, extent, mips).ok()
 }
 
 /// One texel, which is also each face of a cube.

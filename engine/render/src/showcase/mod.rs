@@ -32,7 +32,7 @@ pub fn showcase() -> Showcase {
     wares::add(&mut scene, &mut channels);
     scene.add_animation(Animation::new("evening", channels));
 
-    let sun = Light::directional(6.0).with_color(Vec3::new(1.0, 0.8, 0.56));
+    let sun = Light::directional(6.0).color(Vec3::new(1.0, 0.8, 0.56));
     scene.add_light(sun, Transform::at(Vec3::new(-0.8, 0.42, 0.42)).looking_at(Vec3::ZERO));
     let mut sky = Sky::default();
     (sky.clouds, sky.intensity, sky.ground) = (0.5, 1.0, Vec3::new(0.4, 0.27, 0.18));
@@ -42,7 +42,7 @@ pub fn showcase() -> Showcase {
     scene.fog = Some(fog);
 
     let target = Vec3::new(0.0, 1.4, 0.0);
-    Showcase { scene, camera: Camera::look_at(Vec3::new(0.9, 1.5, 7.6), target).with_fov(0.68), target }
+    Showcase { scene, camera: Camera::look_at(Vec3::new(0.9, 1.5, 7.6), target).fov(0.68), target }
 }
 
 /// A scene to try a surface in: a white dielectric sphere of radius 1 under the default sky, filling the middle of the

@@ -54,7 +54,7 @@ fn add_ember(scene: &mut Scene, channels: &mut Vec<Channel>) {
     let glow = scene.add_material(Material::dielectric(Vec3::ZERO, 0.5).with(|it| it.emissive = FIRE * 14.0));
     let coal = scene.add_material(materials::ember());
     scene.add_object(Geometry::sphere(0.33), coal, Transform::at(EMBER));
-    scene.add_light(Light::point(1.0).with_color(FIRE.lerp(Vec3::ONE, 0.08)).with_range(7.0), Transform::at(EMBER));
+    scene.add_light(Light::point(1.0).color(FIRE.lerp(Vec3::ONE, 0.08)).range(7.0), Transform::at(EMBER));
 
     let spark = Geometry::parametric([6, 3], |uv| {
         let outward = Quat::from_rotation_y(uv.x * TAU) * Quat::from_rotation_x(uv.y * PI) * Vec3::Y;

@@ -108,7 +108,7 @@ fn a_flash_does_not_change_the_exposure_or_put_out_the_sun() {
         (studio.scene.environment, studio.settings.exposure) = (Environment::Sky(sky), None);
         studio.wall(matt(0.5));
         let before = studio.picture();
-        studio.scene.add_light(Light::point(50.0).with_range(0.5), Transform::at(Vec3::new(0.5, 0.5, 0.2)));
+        studio.scene.add_light(Light::point(50.0).range(0.5), Transform::at(Vec3::new(0.5, 0.5, 0.2)));
         let after = studio.picture();
         assert!(after.at(0.5, 0.5).x > before.at(0.5, 0.5).x + 0.2);
         assert_near(after.at(-0.5, -0.5).x, before.at(-0.5, -0.5).x, 0.002);

@@ -188,7 +188,7 @@ fn a_shadow_map_is_drawn_again_only_when_something_in_it_changes() {
         studio.wall(matt(1.0));
         let [near, far] = [0.0, 50.0].map(|x| studio.card(matt(1.0), [x, 0.0, 1.0], [0.25, 0.25]));
         studio.scene.add_light(
-            Light::spot(4.0, 0.4, 0.5).with_shadows(true),
+            Light::spot(4.0, 0.4, 0.5).shadows(true),
             Transform::at(Vec3::new(0.5, 0.0, 2.0)).looking_at(Vec3::new(-0.5, 0.0, 0.0)),
         );
         let target = studio.target(Format::Rgba32Float);

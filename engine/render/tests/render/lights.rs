@@ -40,7 +40,7 @@ fn a_point_light_falls_off_with_the_square_of_distance() {
 fn a_spot_fades_between_its_cones_and_toward_its_range() {
     studio(|mut studio| {
         studio.wall(matt(1.0));
-        studio.scene.add_light(Light::spot(3.0, 0.3, 0.7).with_range(2.0), Transform::at(Vec3::Z));
+        studio.scene.add_light(Light::spot(3.0, 0.3, 0.7).range(2.0), Transform::at(Vec3::Z));
         studio.picture().check(0.003, |place| {
             let distance = place.extend(1.0).length();
             let cone = ((1.0 / distance - 0.7f32.cos()) / (0.3f32.cos() - 0.7f32.cos())).clamp(0.0, 1.0);
@@ -56,7 +56,7 @@ fn hundreds_of_clustered_lights_add_up() {
         let lights: Vec<_> =
             (0..400).map(|i| Vec3::new((i % 20) as f32 * 0.11 - 1.0, (i / 20) as f32 * 0.13 - 1.1, 0.1)).collect();
         for &position in &lights {
-            studio.scene.add_light(Light::point(0.005).with_range(0.25), Transform::at(position));
+            studio.scene.add_light(Light::point(0.005).range(0.25), Transform::at(position));
         }
         let window = |light: Vec3, place: Vec2| (1.0 - (light.distance(place.extend(0.0)) / 0.25).powi(4)).max(0.0);
         let sum = |place| lights.iter().map(|&light| 0.005 * from_point(light, place) * window(light, place)).sum();

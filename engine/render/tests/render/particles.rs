@@ -27,7 +27,7 @@ fn text(spawn: &str, update: &str, rest: &str) -> String {
 
 /// It emits nothing yet.
 fn squares(spawn: &str, update: &str) -> Emitter {
-    Emitter::new(CustomShader::text("test.particles", text(spawn, update, SQUARE))).with_rate(0.0)
+    Emitter::new(CustomShader::text("test.particles", text(spawn, update, SQUARE))).rate(0.0)
 }
 
 /// Adds an emitter, and draws its first frame.
@@ -67,7 +67,7 @@ fn the_rate_is_kept_at_any_frame_rate_and_the_old_die() {
     studio_on_each_driver(|mut studio| {
         for frames in [1, 16] {
             studio.clear(0.0);
-            let node = start(&mut studio, squares("p.lifetime = 1.0;", "").with_rate(21.0), Vec3::ZERO);
+            let node = start(&mut studio, squares("p.lifetime = 1.0;", "").rate(21.0), Vec3::ZERO);
             let mut half_second = |rate| {
                 studio.scene.emitter_mut(node).unwrap().rate = rate;
                 count(&play(&mut studio, frames, 0.5 / frames as f32), 0.0, 0.0)
@@ -127,7 +127,7 @@ fn the_node_places_turns_and_scales_new_particles_and_leaves_the_old_behind() {
 #[test]
 fn a_fast_emitter_spreads_a_frames_particles_along_its_way() {
     studio(|mut studio| {
-        let node = start(&mut studio, squares("", "").with_rate(32.0), [-1.25, 0.0, 0.0]);
+        let node = start(&mut studio, squares("", "").rate(32.0), [-1.25, 0.0, 0.0]);
         studio.scene.set_transform(node, Transform::at(Vec3::X * 0.75));
         let picture = play(&mut studio, 1, 0.125);
         assert_eq!([-0.75, -0.5, -0.25, 0.0, 0.25, 0.75].map(|x| count(&picture, x, 0.0)), [1, 0, 1, 0, 1, 1]);
@@ -137,7 +137,7 @@ fn a_fast_emitter_spreads_a_frames_particles_along_its_way() {
 #[test]
 fn new_particles_replace_the_oldest_and_a_growing_ring_loses_none() {
     studio(|mut studio| {
-        let node = start(&mut studio, squares("", "").with_capacity(250), Vec3::ZERO);
+        let node = start(&mut studio, squares("", "").capacity(250), Vec3::ZERO);
         let places = [-0.75, -0.25, 0.25, 0.75];
         let mut burst = |index: usize, born, capacity| {
             let emitter = studio.scene.emitter_mut(node).unwrap();
@@ -160,8 +160,8 @@ fn nearer_things_hide_particles_and_emitters_cover_from_back_to_front() {
         studio.card(Material::unlit(Vec3::Z), [-0.5, 0.0, 1.0], [0.5, 0.5]);
         studio.card(Material::unlit(Vec3::Z), [0.5, 0.0, -1.0], [0.5, 0.5]);
         let sheet = squares("p.size = 2.0; p.additive = 0.0; p.color.rgb *= 1024.0;", "").with_burst(1);
-        start(&mut studio, sheet.clone().with_color(Color::RED.with_alpha(0.5)), [0.0, 0.0, 0.5]);
-        start(&mut studio, sheet.with_color(Color::GREEN.with_alpha(0.5)), Vec3::ZERO);
+        start(&mut studio, sheet.clone().color(Color::RED.with_alpha(0.5)), [0.0, 0.0, 0.5]);
+        start(&mut studio, sheet.color(Color::GREEN.with_alpha(0.5)), Vec3::ZERO);
         for samples in [1, 4] {
             studio.settings.msaa = samples;
             let picture = studio.picture();
@@ -175,7 +175,7 @@ fn nearer_things_hide_particles_and_emitters_cover_from_back_to_front() {
 fn a_plain_dot_has_the_light_of_its_profile_and_fog_dims_it() {
     studio_on_each_driver(|mut studio| {
         let dot = CustomShader::text("dot.particles", "void spawn(inout Particle p) { p.size = 1.0; }");
-        start(&mut studio, Emitter::new(dot).with_rate(0.0).with_burst(1), Vec3::ZERO);
+        start(&mut studio, Emitter::new(dot).rate(0.0).with_burst(1), Vec3::ZERO);
         let profile = |place: Vec2| (1.0 - (2.0 * place).length_squared()).max(0.0).powi(2);
         studio.picture().check(0.005, |place| Some(profile(place)));
         studio.scene.fog = Some(Fog::new(0.1, 0.0));
@@ -188,7 +188,7 @@ fn a_look_has_its_coordinates_from_the_top_left_and_stretch_follows_the_velocity
     studio(|mut studio| {
         let look = "vec4 look(Particle p, vec2 uv) { return vec4(uv, p.custom.w, 1.0); }";
         let shader = CustomShader::text("uv.particles", text("p.size = 2.0; p.custom.w = 0.5;", "", look));
-        start(&mut studio, Emitter::new(shader).with_rate(0.0).with_burst(1), Vec3::ZERO);
+        start(&mut studio, Emitter::new(shader).rate(0.0).with_burst(1), Vec3::ZERO);
         assert_color(studio.picture().at(0.5, 0.5), [0.75, 0.25, 0.5], PIXEL);
 
         studio.clear(0.0);
@@ -202,7 +202,7 @@ fn a_look_has_its_coordinates_from_the_top_left_and_stretch_follows_the_velocity
 fn a_particle_shows_its_part_across_the_edge_and_nothing_from_behind_the_eye() {
     studio_on_each_driver(|mut studio| {
         // At Z = 0 this sees what the orthographic camera does.
-        let perspective = Camera::look_at(Vec3::Z, Vec3::ZERO).with_fov(std::f32::consts::FRAC_PI_2);
+        let perspective = Camera::look_at(Vec3::Z, Vec3::ZERO).fov(std::f32::consts::FRAC_PI_2);
         for camera in [studio.camera, perspective] {
             studio.clear(0.0);
             studio.camera = camera;
@@ -260,7 +260,7 @@ fn several_shots_see_one_simulation() {
 #[test]
 fn nothing_moves_or_is_born_while_time_stands_or_goes_back() {
     studio(|mut studio| {
-        start(&mut studio, squares("", "p.position.x += 0.03125;").with_rate(16.0), Vec3::ZERO);
+        start(&mut studio, squares("", "p.position.x += 0.03125;").rate(16.0), Vec3::ZERO);
         let before = measure(&play(&mut studio, 4, 0.0625));
         assert_near(before.1, 4.0 * 0.25 * 0.25, 0.002);
         for seconds in [0.0, -0.125, f32::NAN] {
@@ -289,7 +289,7 @@ fn numbers_that_make_no_sense_spoil_nothing_else() {
             if (kind == 0u) p.position.x = none; if (kind == 1u) p.size = 1.0 / given;\
             if (kind == 2u) p.lifetime = none; if (kind == 3u) p.color = vec4(none);";
         for rate in [f32::NAN, f32::INFINITY, -1.0] {
-            start(&mut studio, squares(spawn, "").with_rate(rate).with_capacity(64).with_burst(8), Vec3::ZERO);
+            start(&mut studio, squares(spawn, "").rate(rate).capacity(64).with_burst(8), Vec3::ZERO);
         }
         let picture = play(&mut studio, 2, 0.125);
         assert_eq!((count(&picture, 0.0, 0.0), count(&picture, 0.5, 0.5)), (3, 0));
@@ -369,7 +369,7 @@ fn living_particles_take_up_a_good_save_and_outlast_a_broken_one() {
         let folder = tempfile::Builder::new().prefix("spärks and smoke").tempdir().unwrap();
         let path = folder.path().join("sparks.particles");
         std::fs::write(&path, text("", "p.velocity = vec3(1, 0, 0);", SQUARE)).unwrap();
-        start(&mut studio, Emitter::new(&path).with_rate(0.0).with_burst(8), [-0.5, -0.5, 0.0]);
+        start(&mut studio, Emitter::new(&path).rate(0.0).with_burst(8), [-0.5, -0.5, 0.0]);
         assert_at(&play(&mut studio, 1, 0.5), [0.0, -0.5]);
 
         let rising = "p.velocity = vec3(0.0); p.position.y += delta_time;";
@@ -403,7 +403,7 @@ fn a_program_that_never_worked_draws_nothing_until_it_is_mended() {
         let path = folder.path().join("late.particles");
         studio.wall(Material::unlit(Vec3::Z));
         studio.picture();
-        studio.scene.add_emitter(Emitter::new(&path).with_rate(0.0).with_burst(6), Transform::at(Vec3::Z));
+        studio.scene.add_emitter(Emitter::new(&path).rate(0.0).with_burst(6), Transform::at(Vec3::Z));
         assert!(save(&mut studio, &path, "void spawn(").contains("late.particles:1:"));
         let target = studio.target(Format::Rgba32Float);
         assert!(studio.pipelines.wait().is_err());
@@ -424,7 +424,7 @@ fn a_program_that_never_worked_draws_nothing_until_it_is_mended() {
 fn the_campfire_burns_red_above_its_emitter() {
     studio_on_each_driver(|mut studio| {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/particles/campfire.particles");
-        start(&mut studio, Emitter::new(path).with_rate(400.0), [0.0, -0.5, 0.0]);
+        start(&mut studio, Emitter::new(path).rate(400.0), [0.0, -0.5, 0.0]);
         let picture = play(&mut studio, 4, 0.25);
         let flame = picture.at(0.0, -0.3);
         assert!(flame.x > 0.5 && flame.x > 2.0 * flame.z, "{flame}");

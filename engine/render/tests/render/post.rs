@@ -63,7 +63,7 @@ fn an_effect_reads_depth_position_time_and_resolution() {
     studio(|mut studio| {
         studio.card(Material::unlit(Vec3::ONE), [0.0, 0.5, -1.0], [4.0, 1.0]);
         // Two units from the card, this sees two up and two down there.
-        studio.camera = Camera::look_at(Vec3::Z, Vec3::ZERO).with_fov(std::f32::consts::FRAC_PI_2);
+        studio.camera = Camera::look_at(Vec3::Z, Vec3::ZERO).fov(std::f32::consts::FRAC_PI_2);
         studio.settings.time = 16.0;
         let expression = "vec4(min(scene_depth(uv) / 8.0, 1.0), scene_position(uv).y, time / resolution.x, 0.0)";
         studio.settings.effects = vec![effect("", expression)];

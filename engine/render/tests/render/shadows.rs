@@ -52,7 +52,7 @@ fn every_cascade_shades_a_long_road() {
         let roof = Transform::at(Vec3::new(-100.0, 3.0, 0.0));
         studio.add(Geometry::plane(Vec2::new(200.0, 400.0)), matt(1.0), roof);
         studio.scene.add_light(Light::directional(PI), Transform::at(Vec3::Y).looking_at(Vec3::ZERO));
-        studio.camera = Camera::look_at(Vec3::Y * 2.0, Vec3::new(0.0, 2.0, -1.0)).with_fov(PI / 2.0);
+        studio.camera = Camera::look_at(Vec3::Y * 2.0, Vec3::new(0.0, 2.0, -1.0)).fov(PI / 2.0);
         studio
             .picture()
             .check(0.01, |place| (place.y < -0.03 && place.x.abs() > 0.1).then_some(f32::from(place.x > 0.0)));

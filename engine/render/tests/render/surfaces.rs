@@ -188,9 +188,9 @@ fn a_light_hook_gets_each_light_in_its_own_units_with_its_shadow() {
             vec3 light(Surface s, Light l) { return l.color * l.attenuation * vec3(l.direction.z, 1.0, 0.0); }";
         studio.wall(custom(text));
         studio.card(matt(0.0), [-1.5, 0.0, 1.0], [1.0, 2.5]);
-        let sun = Light::directional(PI).with_color(Vec3::X);
+        let sun = Light::directional(PI).color(Vec3::X);
         studio.scene.add_light(sun, Transform::at(Vec3::new(-1.0, 0.0, 1.0)).looking_at(Vec3::ZERO));
-        studio.scene.add_light(Light::point(8.0).with_color(Vec3::Y), Transform::at(Vec3::new(0.5, 0.0, 2.0)));
+        studio.scene.add_light(Light::point(8.0).color(Vec3::Y), Transform::at(Vec3::new(0.5, 0.0, 2.0)));
         studio.settings.exposure = Some(0.25);
         let picture = studio.picture();
         assert_color(picture.at(0.5, 0.0), Vec3::new(PI * 0.5_f32.sqrt(), 8.0 / 4.0, 0.0) * 0.25, 0.005);
@@ -252,7 +252,7 @@ fn a_prepared_scene_builds_nothing_wherever_the_camera_goes() {
             "#pragma surface blend\nvoid surface(inout Surface s) { s.emissive = scene_color(s.screen_uv).rgb; }";
         studio.card(custom(text), far + Vec3::Z, [1.0, 1.0]);
         studio.card(matt(1.0), far, [2.5, 2.5]);
-        studio.scene.add_light(Light::point(PI).with_range(3.0).with_shadows(true), Transform::at(far + Vec3::Z * 2.0));
+        studio.scene.add_light(Light::point(PI).range(3.0).shadows(true), Transform::at(far + Vec3::Z * 2.0));
         let Studio { device, pipelines, renderer, scene, settings, .. } = &mut studio;
         while !renderer.prepare(device, pipelines, scene, settings, Format::Rgba32Float).unwrap() {
             device.submit().unwrap();

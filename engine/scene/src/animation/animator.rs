@@ -211,7 +211,7 @@ impl Animator {
     }
 
     /// What it could not find of the clips and masks that it was given since the last call.
-    pub fn take_complaints(&mut self) -> Vec<String> {
+    pub fn take_notices(&mut self) -> Vec<String> {
         std::mem::take(&mut self.complaints)
     }
 

@@ -37,6 +37,7 @@ impl Geometry {
     /// With its triangles and vertices in the order that a GPU reads fastest. Leave a blended shape as it is: the order
     /// of its triangles shows.
     #[must_use]
+    #[doc(hidden)]
     pub fn in_cache_order(mut self) -> Self {
         if self.topology != Topology::Triangles || self.indices.len() < 3 * FEWEST_TRIANGLES {
             return self;

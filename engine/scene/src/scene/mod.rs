@@ -194,34 +194,40 @@ impl Scene {
     }
 
     /// When each aspect of the scene last changed.
+    #[doc(hidden)]
     pub fn revisions(&self) -> Revisions {
         self.history.revisions
     }
 
     /// Each node that has moved, been hidden or shown, or whose morph weights or instance values have changed, since a
     /// [`Revisions::pose`] of the same [lineage](Revisions::lineage). It visits no other node.
+    #[doc(hidden)]
     pub fn posed_since(&self, pose: Revision) -> impl Iterator<Item = NodeId> {
         self.history.poses.since(pose).map(|index| self.nodes.id_at(index)).filter(|&id| self.has_node(id))
     }
 
     /// For each index whose node has been added, removed, or given another mesh or skin since a
     /// [`Revisions::structure`] of the same lineage, the node that has it or had it last.
+    #[doc(hidden)]
     pub fn restructured_since(&self, structure: Revision) -> impl Iterator<Item = NodeId> {
         self.history.structures.since(structure).map(|index| self.nodes.id_at(index))
     }
 
     /// When a node, or a joint of its skin, last moved, or its morph weights changed.
+    #[doc(hidden)]
     pub fn pose_revision(&self, id: NodeId) -> Revision {
         let joints = self.node(id).skin.iter().flat_map(|&skin| &self.skin(skin).joints);
         joints.map(|joint| self.history.poses.of(joint.0)).fold(self.history.poses.of(id), Revision::max)
     }
 
     /// The skin that deforms a geometry at a node, if the node has one and the geometry has joints.
+    #[doc(hidden)]
     pub fn skin_of(&self, id: NodeId, geometry: &Geometry) -> Option<SkinId> {
         self.node(id).skin.filter(|_| !geometry.influences().is_empty())
     }
 
     /// Where a geometry is drawn for a node: once, or at each instance. A skinned one is already in world space.
+    #[doc(hidden)]
     pub fn placements(&self, id: NodeId, geometry: &Geometry) -> impl Iterator<Item = Affine3A> {
         let (world, instances) = match self.skin_of(id, geometry) {
             Some(_) => (Affine3A::IDENTITY, &[][..]),
@@ -231,6 +237,7 @@ impl Scene {
     }
 
     /// A box around a geometry as a node's morph weights and skin deform it, before [`Scene::placements`].
+    #[doc(hidden)]
     pub fn posed_bounds(&self, id: NodeId, geometry: &Geometry) -> Bounds {
         let weights = &self.node(id).morph_weights;
         match self.skin_of(id, geometry) {

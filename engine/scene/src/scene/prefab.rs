@@ -96,6 +96,7 @@ impl Scene {
     }
 
     /// Makes an instance show the meshes of another prefab of the same source.
+    #[doc(hidden)]
     pub fn change_prefab(&mut self, source: &Scene, instance: &Instance, prefab: &Prefab) {
         for (id, node) in source.nodes() {
             if let Some(copy) = instance.node(id).filter(|&copy| self.has_node(copy)) {

@@ -81,7 +81,7 @@ fn a_ray_finds_the_nearest_shown_triangle() {
 
 #[test]
 fn pixels_and_rays_agree() {
-    let wide = Camera::look_at(Vec3::ZERO, Vec3::X).with_fov(std::f32::consts::FRAC_PI_2);
+    let wide = Camera::look_at(Vec3::ZERO, Vec3::X).fov(std::f32::consts::FRAC_PI_2);
     assert_near(wide.ray(Vec2::new(200.0, 0.0), [200, 100]).direction, Vec3::new(1.0, 1.0, 2.0).normalize());
     let flat = Camera::new(Affine3A::IDENTITY, Projection::Orthographic { half_height: 2.0, near: 0.0, far: 9.0 });
     for camera in [wide, flat] {

@@ -80,8 +80,5 @@ fn clips_named_before_the_model_is_there_play_on_its_copy() {
     animator.attach(&own);
     assert_eq!(pose(&mut animator, &mut scene, nodes.map(|node| own.node(node).unwrap()), 0.5), [15.0; 3]);
     assert_eq!(scene.node(other.node(nodes[0]).unwrap()).transform.translation, Vec3::ZERO);
-    assert_eq!(
-        animator.take_complaints(),
-        [r#"it has no node "Leg""#, r#"it has no clip "Wink", but ["Walk", "Wave"]"#]
-    );
+    assert_eq!(animator.take_notices(), [r#"it has no node "Leg""#, r#"it has no clip "Wink", but ["Walk", "Wave"]"#]);
 }

@@ -31,6 +31,7 @@ mod suggest;
 mod types;
 mod variable;
 
+pub(crate) use builtin::works_on_bits;
 pub(crate) use import::Exports;
 pub(crate) use modes::{DEPTHS, DERIVATIVES, INTERLOCKS, ORDERS, SPACINGS};
 pub(crate) use operator::{BinaryOperator, UnaryOperator};

@@ -5,6 +5,7 @@ use spirv::{GlslStd450Op as Std, GroupOperation, NonsemanticDebugprintfOp, Op as
 use super::words::{Raw, Word, text};
 use super::{Importer, Outcome, Required, ensure, refuse, unsupported};
 use crate::builtins::{Action, Pattern, are_alike, forms_of, in_class, operator_signature, operator_spelling, resolve};
+use crate::check::works_on_bits;
 use crate::diagnostics::printable;
 use crate::ir::{Class, Op, Type, TypeKind, Value};
 use crate::reflect::Scalar;
@@ -136,7 +137,10 @@ impl Importer<'_> {
         };
         let is_vector = |value: &Value| self.type_of(*value).is_vector();
         let needs_vectors = matches!(op, Op::Core(Core::Dot | Core::Any | Core::All));
-        if needs_vectors && !operands.iter().all(is_vector) {
+        // GLSL's forms for smaller integers are widened by the checker, since Vulkan has none.
+        let is_narrow = |value: &Value| self.type_of(*value).scalar().is_some_and(|scalar| scalar.size() < 4);
+        let needs_words = works_on_bits(op) && operands.first().is_some_and(is_narrow);
+        if needs_words || needs_vectors && !operands.iter().all(is_vector) {
             return self.misfit(op, &operands);
         } else if !found.form.stages.contains(self.module.stage) {
             return refuse(format!("{} cannot be used in a {} shader", op.name(), self.module.stage));

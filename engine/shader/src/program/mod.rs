@@ -10,7 +10,9 @@ mod outline;
 mod parameters;
 mod value;
 
-pub use defaults::{SaveError, with_defaults};
+pub use defaults::SaveError;
+#[doc(hidden)]
+pub use defaults::with_defaults;
 pub use messages::{Message, MessageBuffer, MessageKind, Messages, read_messages};
 pub use outline::{Channel, Filter, Kind, Outline, Sampling, SurfaceModes};
 pub use parameters::{Parameters, TextureParameter, Uniform};

@@ -47,6 +47,7 @@ impl<'a> Subject<'a> {
     }
 
     /// Has the program report each step of the source, or of the guest if there is one. It is then not optimised.
+    #[doc(hidden)]
     pub fn traced(mut self, enabled: bool) -> Self {
         self.traced = enabled;
         self

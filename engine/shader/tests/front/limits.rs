@@ -15,6 +15,7 @@ fn source_size() {
 
 #[test]
 fn token_count() {
+    assert_eq!(preprocess(";".repeat(7_999_000)).unwrap().matches(';').count(), 7_999_000);
     assert_eq!(only_message(preprocess(";".repeat(20_000_000))), "the shader has more than 8000000 tokens");
 }
 

@@ -1,7 +1,8 @@
-//! All that the compiler writes can be read again, and written as GLSL. Damaged modules never make it panic.
+//! All that the compiler writes can be read again, and written as GLSL. Damaged modules never make it panic,
+//! and those that it accepts come out valid.
 //! `VULKILN_MUTATIONS` sets how many are made of each case.
 
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
 
 use vulkiln_shader::reflect::{Block, DataType, ResourceKind};
@@ -92,9 +93,10 @@ fn each_valid_case_comes_back_valid_with_its_layout_and_glslc_takes_its_text() {
 }
 
 #[test]
-fn damaged_modules_are_refused_or_taken_without_a_panic() {
+fn damaged_modules_are_refused_or_valid() {
     let (rounds, mut failures) =
         (std::env::var("VULKILN_MUTATIONS").map_or(100, |count| count.parse().unwrap()), String::new());
+    let (folder, mut accepted) = (tempfile::tempdir().unwrap(), std::collections::HashSet::new());
     for case in Case::all("valid") {
         let mut random = fastrand::Rng::with_seed(1);
         let original = compile(&case.name, &case.text, &case.options()).unwrap();
@@ -113,12 +115,16 @@ fn damaged_modules_are_refused_or_taken_without_a_panic() {
             let bytes: Vec<_> = words.into_iter().flat_map(u32::to_le_bytes).collect();
             let options =
                 Options::new().optimization(if round % 2 == 0 { Optimization::Speed } else { Optimization::None });
-            let errors = catch_unwind(|| {
+            let errors = catch_unwind(AssertUnwindSafe(|| {
                 let (source, mut compiler) = (Source::new("damaged.spv", &bytes), Compiler::new());
-                compiler.compile(source, &options, &mut NoIncludes)?;
+                let shader = compiler.compile(source, &options, &mut NoIncludes)?;
+                if accepted.insert(shader.spirv().to_vec()) {
+                    std::fs::write(folder.path().join(format!("{}-{round}.spv", case.name)), crate::bytes(&shader))
+                        .unwrap();
+                }
                 _ = compiler.compile_registers(Subject::stage(source), &options, &mut NoIncludes);
                 compiler.decompile(source, &options, &mut NoIncludes).map(drop)
-            });
+            }));
             match errors.map(|errors| errors.err().map(|it| it.to_string()).filter(|it| it.contains("internal error")))
             {
                 Ok(None) => {}
@@ -128,6 +134,11 @@ fn damaged_modules_are_refused_or_taken_without_a_panic() {
                 Err(_) => failures += &format!("--- {} {round} panics\n", case.name),
             }
         }
+    }
+    if let Some(validator) = vulkiln_testing::tool("spirv-val") {
+        let flags = ["--target-env", "vulkan1.3", "--scalar-block-layout"];
+        let output = Command::new(validator).args(flags).arg(folder.path()).output().unwrap();
+        assert!(output.status.success() && accepted.len() > 100, "{}", String::from_utf8_lossy(&output.stderr));
     }
     assert!(failures.is_empty(), "{failures}");
 }

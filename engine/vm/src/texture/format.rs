@@ -64,7 +64,7 @@ impl Format {
 
     /// The format with this `VkFormat` number, unless it is compressed, scaled or has 64 bits a channel. Of a format
     /// with a stencil, the texels are the depths alone, as a copy gives them.
-    pub fn from_vulkan(number: u32) -> Option<Format> {
+    pub fn from_vulkan_number(number: u32) -> Option<Format> {
         use Encoding::*;
         let packed = |encoding, bits, swapped| Format { encoding, bits, swapped, bytes: 4 };
         // Vulkan lists the encodings of each layout in one order.

@@ -74,14 +74,13 @@ impl std::fmt::Debug for Texture {
 
 impl Texture {
     /// The most texels along an axis.
-    pub const LONGEST_SIDE: u32 = 1 << 24;
+    pub const MAX_SIZE: u32 = 1 << 24;
 
     /// A texture with these levels, the largest first. Each has its layers, slices and rows in order, without gaps.
     pub fn new(format: Format, extent: Extent, levels: &[impl AsRef<[u8]>]) -> Result<Texture, Error> {
         let counts = || extent.size.into_iter().chain([extent.layers, extent.samples]);
-        if counts().any(|count| !(1..=Self::LONGEST_SIDE).contains(&count)) || !(1..=25).contains(&levels.len()) {
-            let message =
-                format!("a texture has 1 to 25 levels, and 1 to {} texels along each axis", Self::LONGEST_SIDE);
+        if counts().any(|count| !(1..=Self::MAX_SIZE).contains(&count)) || !(1..=25).contains(&levels.len()) {
+            let message = format!("a texture has 1 to 25 levels, and 1 to {} texels along each axis", Self::MAX_SIZE);
             return Err(Error::Mismatch(message));
         }
         let levels = (0..).zip(levels).map(|(index, bytes)| Level::new(format, extent, index, bytes.as_ref()));

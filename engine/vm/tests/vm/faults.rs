@@ -116,7 +116,7 @@ fn bindings_that_do_not_fit_are_errors() {
         void main() { color = texture(maps[1], vec2(0)); }";
     let (kernel, other) = (kernel("frag", text), kernel("frag", text));
     let floats = Texture::new(Format::R32_FLOAT, Extent::new(1, 1, 1), &[[0; 4]]).unwrap();
-    let integers = Texture::new(Format::from_vulkan(99).unwrap(), Extent::new(1, 1, 1), &[[0; 4]]).unwrap();
+    let integers = Texture::new(Format::from_vulkan_number(99).unwrap(), Extent::new(1, 1, 1), &[[0; 4]]).unwrap();
     let bind = |name, texture| kernel.bindings().texture(name, texture, Sampler::NEAREST).unwrap_err().to_string();
     assert_eq!(bind("map", &integers), "the shader has no resource `map`");
     assert_eq!(bind("maps[2]", &integers), "`maps` has no element 2");

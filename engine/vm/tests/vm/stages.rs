@@ -73,7 +73,7 @@ fn a_stage_reports_prints_in_order_and_each_assertion_once() {
     );
     let outputs = kernel.run(&kernel.bindings(), 100_000, &|_, _| {}).unwrap();
     let Report { prints, dropped, failures, .. } = outputs.report();
-    assert!(*dropped && prints.iter().map(|print| print.text.parse()).eq((0..Report::MOST_PRINTS).map(Ok)));
+    assert!(*dropped && prints.iter().map(|print| print.text.parse()).eq((0..Report::MAX_PRINTS).map(Ok)));
     assert_eq!(failures.iter().map(Fault::invocation).collect::<Vec<_>>(), [[5000, 0, 0]]);
     assert_eq!(outputs.floats(99_999, &kernel.program().outputs()[0]), [1.0; 4]);
 }

@@ -29,18 +29,19 @@ fn each_kind_of_format_is_read() {
         (129, &[255, 255, 255, 7], [1.0, 0.0, 0.0, 1.0]),
     ];
     for (number, bytes, expected) in cases {
-        let texture = Texture::new(Format::from_vulkan(number).unwrap(), Extent::new(1, 1, 1), &[bytes]).unwrap();
+        let texture =
+            Texture::new(Format::from_vulkan_number(number).unwrap(), Extent::new(1, 1, 1), &[bytes]).unwrap();
         let found =
             evaluate("binding = 0) uniform sampler2D", "color = texture(image, vec2(0.5))", &texture, Sampler::LINEAR);
         assert_eq!(found.unwrap(), expected, "format {number}");
     }
-    let sizes = (0..200).filter_map(Format::from_vulkan).map(Format::bytes);
-    assert_eq!((sizes.clone().min(), sizes.max(), Format::from_vulkan(145)), (Some(1), Some(16), None));
+    let sizes = (0..200).filter_map(Format::from_vulkan_number).map(Format::bytes);
+    assert_eq!((sizes.clone().min(), sizes.max(), Format::from_vulkan_number(145)), (Some(1), Some(16), None));
 }
 
 #[test]
 fn a_store_rounds_to_the_format_and_one_outside_is_a_fault() {
-    let texture = Texture::new(Format::from_vulkan(16).unwrap(), Extent::new(2, 1, 1), &[[0; 4]]).unwrap();
+    let texture = Texture::new(Format::from_vulkan_number(16).unwrap(), Extent::new(2, 1, 1), &[[0; 4]]).unwrap();
     let store = |x| {
         let code = format!("imageStore(image, ivec2({x}, 0), vec4(0.5, 7, 0, 0))");
         evaluate("binding = 0, rg8) uniform image2D", &code, &texture, Sampler::NEAREST)

@@ -165,21 +165,12 @@ impl Checker<'_> {
             Op::Std(Std::FClamp) if self.options.nan_clamp => Std::NClamp.into(),
             op => op,
         };
-        let counts_bits =
-            matches!(op, Op::Core(Core::BitCount) | Op::Std(Std::FindILsb | Std::FindSMsb | Std::FindUMsb));
-        let moves_bits = matches!(
-            op,
-            Op::Core(Core::BitFieldInsert | Core::BitFieldSExtract | Core::BitFieldUExtract | Core::BitReverse)
-        );
         match result.scalar() {
-            Some(small) if small.size() < 4 && (counts_bits || moves_bits) => {
-                self.on_small_bits(op, result, small, operands)
-            }
+            Some(small) if small.size() < 4 && works_on_bits(op) => self.on_small_bits(op, result, small, operands),
             _ => self.operation(op, result, operands),
         }
     }
 
-    /// Vulkan has the bit operations for 32-bit integers only.
     fn on_small_bits(&mut self, op: Op, result: Type, small: Scalar, operands: &[NodeId]) -> NodeId {
         let (source, keeps_sign) = (self.ty(operands[0]), op == Op::Std(Std::FindSMsb));
         let wide = result.with_scalar(if keeps_sign { Scalar::I32 } else { Scalar::U32 });
@@ -341,4 +332,14 @@ impl Checker<'_> {
 
 fn is_out(pattern: Pattern) -> bool {
     matches!(pattern, Pattern::Out | Pattern::OutLike(_) | Pattern::OutTriangle)
+}
+
+/// Whether Vulkan has an instruction for 32-bit integers only.
+pub(crate) fn works_on_bits(op: Op) -> bool {
+    use Core::{BitCount, BitFieldInsert, BitFieldSExtract, BitFieldUExtract, BitReverse};
+    matches!(
+        op,
+        Op::Core(BitCount | BitFieldInsert | BitFieldSExtract | BitFieldUExtract | BitReverse)
+            | Op::Std(Std::FindILsb | Std::FindSMsb | Std::FindUMsb)
+    )
 }

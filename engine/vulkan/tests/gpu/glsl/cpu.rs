@@ -21,7 +21,7 @@ fn texture(image: &Image, is_storage: bool, element: u32) -> Result<Texture, Err
     };
     let levels: Vec<_> =
         (0..if is_storage || image.dimension == Dimension::Buffer { 1 } else { 3 }).map(level).collect();
-    let format = Format::from_vulkan(inputs::format(image).vulkan_number()).unwrap();
+    let format = Format::from_vulkan_number(inputs::format(image).vulkan_number()).unwrap();
     Texture::new(format, Extent::new(4, height, depth).layers(layers), &levels)
 }
 
