@@ -5,7 +5,7 @@ use spirv::{ImageFormat, MemorySemantics as Semantics, Op as Core, Scope, Storag
 use super::words::{Raw, Word};
 use super::{Importer, Outcome, Required, ensure, unsupported};
 use crate::builtins::{Action, Special, forms_of};
-use crate::ir::semantics::{MODELLED, STORAGE};
+use crate::ir::semantics::{MODELLED, STORAGE, check_comparison};
 use crate::ir::{Class, ImageClass, Type, Value};
 use crate::reflect::Dimension;
 use crate::{SpirvVersion, Stage};
@@ -92,10 +92,7 @@ impl Importer<'_> {
         let mut words = vec![scope as u32, semantics.bits()];
         if let Some(&id) = ids.get(2) {
             let unequal = self.semantics(Core::AtomicLoad, scope, id)?;
-            let implied = if semantics.contains(Semantics::ACQUIRE_RELEASE) { Semantics::ACQUIRE } else { semantics };
-            let is_weaker =
-                (semantics | implied).contains(unequal) && !(semantics ^ unequal).contains(Semantics::VOLATILE);
-            ensure(is_weaker, "a comparison that fails cannot order more than one that succeeds")?;
+            check_comparison(semantics, unequal).or_else(|rule| ensure(false, rule))?;
             words.push(unequal.bits());
         }
         Ok(words.into_iter().map(|word| self.uint(word)).collect())

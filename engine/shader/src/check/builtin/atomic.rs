@@ -7,7 +7,7 @@ use crate::check::Checker;
 use crate::check::call::Signature;
 use crate::check::node::Nodes;
 use crate::extension::{Extension, Extensions};
-use crate::ir::semantics::{MODELLED, STORAGE};
+use crate::ir::semantics::{MODELLED, STORAGE, check_comparison};
 use crate::ir::{Flags, ImageClass, ImageType, Type};
 use crate::names::Symbol;
 use crate::reflect::{Dimension, Precision, Scalar};
@@ -62,6 +62,13 @@ impl Checker<'_> {
             operands.extend(
                 semantics.chunks(2).zip(users).map(|(pair, user)| self.semantics(user, pair[0], pair[1], implied)),
             );
+            if let [_, _, success, failure] = operands[..]
+                && let [Some(success), Some(failure)] = [success, failure].map(|it| self.as_integer(it))
+                && let [success, failure] = [success, failure].map(|it| Semantics::from_bits_retain(it as u32))
+                && let Err(rule) = check_comparison(success, failure)
+            {
+                self.error(self.span(semantics[3]), rule);
+            }
         } else {
             operands.push(self.widest_scope());
             operands.extend(std::iter::repeat_n(self.uint(implied.bits()), semantics_count));
