@@ -1,6 +1,7 @@
 //! What went wrong with a file, and where.
 
 use std::fmt::{self, Display};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 /// A fault in a file. It reads `file: place: cause`.
@@ -68,4 +69,9 @@ impl Fault {
 /// Reads a model, a buffer, a picture or a font. GLB cannot be larger.
 pub(crate) fn read_file(path: &Path) -> std::io::Result<Vec<u8>> {
     vulkiln_files::read(path, 4096)
+}
+
+/// Calls another crate's decoder. Some panic on damaged data, which is then a fault of the file like any other.
+pub(crate) fn guarded<T>(decode: impl FnOnce() -> std::result::Result<T, String>) -> std::result::Result<T, String> {
+    catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err("the data is damaged: its decoder failed".into()))
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use crate::LoadError;
-use crate::error::{Fault, read_file};
+use crate::error::{Fault, guarded, read_file};
 
 /// An 8-bit RGBA picture with straight alpha. The slot that uses it decides whether it is sRGB.
 #[derive(Clone, PartialEq, Eq)]
@@ -62,7 +62,7 @@ impl Image {
     /// The content decides the format: files are often mislabelled.
     pub(crate) fn decode(bytes: &[u8], allowance: &Allowance) -> Result<Self, String> {
         if bytes.starts_with(b"\xABKTX 20") {
-            return Self::decode_ktx2(bytes, allowance);
+            return guarded(|| Self::decode_ktx2(bytes, allowance));
         }
         let picture = decode(bytes, None, allowance)?.into_rgba8();
         Ok(Self { width: picture.width(), height: picture.height(), pixels: picture.into_raw() })
@@ -105,10 +105,12 @@ pub(crate) fn decode(bytes: &[u8], format: Option<ImageFormat>, allowance: &Allo
     let mut limits = image::Limits::default();
     limits.max_alloc = Some(2 << 30);
     reader.limits(limits);
-    let decoder = reader.into_decoder().map_err(|error| error.to_string())?;
-    let (width, height) = decoder.dimensions();
-    allowance.admit(width, height, bytes.len())?;
-    DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())
+    guarded(|| {
+        let decoder = reader.into_decoder().map_err(|error| error.to_string())?;
+        let (width, height) = decoder.dimensions();
+        allowance.admit(width, height, bytes.len())?;
+        DynamicImage::from_decoder(decoder).map_err(|error| error.to_string())
+    })
 }
 
 /// The pixels that the pictures of one load may still decode to, beyond what their own bytes pay for.

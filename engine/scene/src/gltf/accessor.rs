@@ -93,7 +93,8 @@ impl<'a> Data<'a> {
                     let place = place.key("extensions.EXT_meshopt_compression");
                     let bytes = slice(buffers, packed.buffer, packed.byte_offset, packed.byte_length, place)?;
                     data.reserve(packed.count, packed.byte_stride, place)?;
-                    Cow::Owned(super::meshopt::decode(packed, bytes).or_else(|cause| place.fault(cause))?)
+                    let decoded = crate::error::guarded(|| super::meshopt::decode(packed, bytes));
+                    Cow::Owned(decoded.or_else(|cause| place.fault(cause))?)
                 }
                 None => Cow::Borrowed(slice(buffers, view.buffer, view.byte_offset, view.byte_length, place)?),
             };

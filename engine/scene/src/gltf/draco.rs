@@ -5,7 +5,7 @@ use draco_core::{DecodeLimits, DecoderBuffer, Mesh, MeshDecoder};
 use super::accessor::{Component, Numbers};
 use super::mesh::Unpacked;
 use super::{Import, Place, schema};
-use crate::error::Result;
+use crate::error::{Result, guarded};
 
 impl Import<'_> {
     pub(super) fn unpack_draco(&self, primitive: &schema::Primitive, place: Place) -> Result<Option<Unpacked>> {
@@ -14,9 +14,9 @@ impl Import<'_> {
         let mut input =
             DecoderBuffer::new(self.data.view(draco.buffer_view, place)?).with_limits(DecodeLimits::default());
         let mut mesh = Mesh::new();
-        if let Err(error) = MeshDecoder::new().decode(&mut input, &mut mesh) {
-            return place.fault(format_args!("the compressed data is damaged ({error})"));
-        }
+        let damaged = |error| format!("the compressed data is damaged ({error})");
+        guarded(|| MeshDecoder::new().decode(&mut input, &mut mesh).map_err(damaged))
+            .or_else(|cause| place.fault(cause))?;
         self.data.reserve(mesh.num_faces(), size_of::<[u32; 3]>(), place)?;
         let indices = mesh.faces().iter().flatten().map(|point| point.0).collect();
         let mut unpacked = Unpacked { indices, attributes: Default::default() };

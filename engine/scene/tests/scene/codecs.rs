@@ -93,4 +93,11 @@ fn a_basis_picture_is_transcoded() {
     assert_eq!(model.warnings, []);
     let (_, material) = model.scene.materials().next().unwrap();
     assert_eq!(material.textures().next().unwrap().1.image.get().unwrap().pixels(), [10, 20, 30, 255].repeat(16));
+
+    // The level's offset and length, whose sum overflows in the decoder.
+    let mut damaged = ktx2.concat();
+    damaged[80..96].fill(0xff);
+    let mut file = File::triangle();
+    file.texture("baseColorTexture", &data_uri(&damaged));
+    assert_eq!(file.load().unwrap().warnings.len(), 1);
 }
