@@ -102,9 +102,10 @@ impl TestDriver {
             command.envs(tools_prefix().map(|prefix| ("LD_PRELOAD", prefix.join("lib/libstdc++.so.6"))));
         }
         command.env("VK_DRIVER_FILES", &self.manifest).env("VK_ICD_FILENAMES", &self.manifest);
-        if stand_in().is_none() {
-            // Real GPUs link their pipelines from libraries, which software drivers do only when told to.
-            command.env("VULKILN_LINKING", if self.kind == DriverKind::NewLavapipe { "quick" } else { "whole" });
+        command.env_remove("VULKILN_LINKING");
+        if stand_in().is_none() && self.kind == DriverKind::NewLavapipe {
+            // Real GPUs link their pipelines from libraries, which this driver does only when told to.
+            command.env("VULKILN_LINKING", "quick");
         }
         command.env("VULKILN_VALIDATION", "1").env_remove("VULKILN_GPU")
     }

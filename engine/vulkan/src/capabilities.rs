@@ -1,12 +1,13 @@
 //! Translates a GPU's properties into the device's capabilities.
 
 use ash::vk;
-use vulkiln_device::{Capabilities, Features, Format, FormatSupport, GpuKind, Limits, Linking};
+use vulkiln_device::{Capabilities, Features, Format, FormatSupport, GpuInfo, GpuKind, Limits, Linking};
 
 use crate::convert;
 use crate::features::{Selection, other_capabilities};
 use crate::gpu::Candidate;
 use crate::instance::Instance;
+use crate::quirks;
 
 /// Also returns the nanoseconds in a timestamp's tick.
 pub(crate) fn query(
@@ -53,16 +54,19 @@ pub(crate) fn query(
     }
     if has_libraries {
         let quick = libraries.graphics_pipeline_library_fast_linking == vk::TRUE;
-        capabilities.linking = linking.unwrap_or(best_linking(candidate.gpu.info.kind, quick));
+        capabilities.linking = linking.unwrap_or(best_linking(&candidate.gpu.info, quick));
     }
     let shaders = selection.capabilities.iter().copied().chain(other_capabilities(v11.subgroup_supported_operations));
     capabilities.shader_capabilities.extend(shaders.map(|capability| capability as u32));
     (capabilities, native.timestamp_period)
 }
 
-/// A software driver makes its machine code at the first draw, for the whole pipeline, so libraries save it nothing.
-fn best_linking(kind: GpuKind, links_quickly: bool) -> Linking {
-    if links_quickly && kind != GpuKind::Software { Linking::QuickThenOptimized } else { Linking::Whole }
+/// A software driver makes its machine code at the first draw, for the whole pipeline, so libraries save it no time.
+fn best_linking(gpu: &GpuInfo, links_quickly: bool) -> Linking {
+    if quirks::leaks_whole_pipelines(gpu) {
+        return Linking::Quick;
+    }
+    if links_quickly && gpu.kind != GpuKind::Software { Linking::QuickThenOptimized } else { Linking::Whole }
 }
 
 fn limits(native: &vk::PhysicalDeviceLimits, features: Features) -> Limits {

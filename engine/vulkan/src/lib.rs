@@ -23,6 +23,7 @@ mod instance;
 mod memory;
 mod pipeline;
 mod queue;
+mod quirks;
 mod recording;
 mod surface;
 

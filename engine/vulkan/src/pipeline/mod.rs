@@ -15,7 +15,7 @@ use self::library::{Libraries, Library};
 use crate::cache::PipelineCache;
 use crate::context::Context;
 use crate::convert::{self, Check};
-use crate::lock;
+use crate::{lock, quirks};
 
 pub(crate) struct Pipelines {
     context: Arc<Context>,
@@ -43,8 +43,10 @@ impl Pipelines {
         let layout = Arc::new(Layout::new(context.clone(), &description.sets)?);
         let mut holds = Holds { name: description.name.into(), layout, libraries: Vec::new() };
         let layout = holds.layout.raw;
+        let is_whole = context.capabilities.linking == Linking::Whole
+            || quirks::must_be_whole(&context.capabilities, &description.stages);
         let pipeline = match &description.graphics {
-            Some(graphics) if context.capabilities.linking != Linking::Whole => {
+            Some(graphics) if !is_whole => {
                 holds.libraries = self.find_libraries(description, graphics, &holds.layout)?;
                 self.link(&holds, vk::PipelineCreateFlags::empty())
             }
