@@ -6,7 +6,6 @@ use std::io::{Cursor, Write};
 use std::path::Path;
 
 use serde_json::{Value, json};
-use vulkiln::app::Asset;
 use vulkiln::device::testing::RecordingDriver;
 use vulkiln::prelude::*;
 use vulkiln::render::ColorTable;

@@ -44,6 +44,7 @@ fn a_level_is_the_same_with_marks_line_ends_capitals_and_other_scripts() {
 fn a_files_name_stays_text_in_json_and_in_generated_glsl() {
     const NAME: &str = "a\"\\ */\n#error é {}.frag";
     let folder = Folder::new();
+    std::fs::create_dir(folder.path().join(NAME).parent().unwrap()).unwrap();
     let run = |arguments| Running::start(vulkiln(folder.path(), arguments).arg(NAME)).end();
     folder.write(NAME, "#version 450\nvoid main() { mistake; }");
     let message: Value = serde_json::from_str(&run("compile --message-format=json").errors).unwrap();
