@@ -19,11 +19,11 @@ fn on_each_lavapipe(linking: Linking, body: impl Fn(&mut Device)) {
 #[test]
 fn lavapipe_22_links_by_default_unless_a_shader_stores() {
     with_driver(DriverKind::Lavapipe, || {
-        let mut device = vulkiln_vulkan::open(&vulkiln_vulkan::Options::new()).unwrap();
+        let device = vulkiln_vulkan::open(&vulkiln_vulkan::Options::new()).unwrap();
         let is_affected = device.capabilities().gpu.driver.contains("Mesa 22.");
         for (access, libraries) in [("", 0), ("readonly", 2)] {
             let block = format!("layout(binding = 0) {access} buffer Data {{ float gain; }};");
-            let _pipeline = cover(&mut device, &block, "vec4(gain)", &red_state());
+            let _pipeline = cover(&device, &block, "vec4(gain)", &red_state());
             assert_eq!(device.object_counts().pipeline_libraries, libraries * u64::from(is_affected));
         }
     });
