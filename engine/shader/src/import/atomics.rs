@@ -3,16 +3,13 @@
 use spirv::{ImageFormat, MemorySemantics as Semantics, Op as Core, Scope, StorageClass};
 
 use super::words::{Raw, Word};
-use super::{Importer, Outcome, Required, ensure, unsupported};
+use super::{Importer, Outcome, Required, ensure, refuse, unsupported};
 use crate::builtins::{Action, Special, forms_of};
-use crate::ir::semantics::{MODELLED, STORAGE, check_comparison};
+use crate::ir::semantics::{
+    MODELLED, STORAGE, check_comparison, check_execution_scope, check_memory_scope, needs_memory_model,
+};
 use crate::ir::{Class, ImageClass, Type, Value};
 use crate::reflect::Dimension;
-use crate::{SpirvVersion, Stage};
-
-fn has_workgroups(stage: Stage) -> bool {
-    matches!(stage, Stage::Compute | Stage::Task | Stage::Mesh)
-}
 
 impl Importer<'_> {
     /// `None` if the instruction is of another kind.
@@ -29,15 +26,9 @@ impl Importer<'_> {
     /// A memory scope.
     pub(super) fn scope(&mut self, id: Word) -> Outcome<Scope> {
         let scope = Scope::from_u32(self.known(id)?).or_refuse("the scope is unknown")?;
-        let (stage, is_modelled) = (self.module.stage, self.module.vulkan_memory_model);
-        let fits = match scope {
-            Scope::CrossDevice => false,
-            Scope::QueueFamily => is_modelled,
-            Scope::ShaderCallKHR => stage >= Stage::RayGeneration,
-            Scope::Workgroup => has_workgroups(stage) || stage == Stage::TessellationControl && is_modelled,
-            _ => true,
-        };
-        ensure(fits, "this scope does not suit the stage or the memory model").map(|()| scope)
+        check_memory_scope(scope, self.module.stage, self.options).or_else(refuse)?;
+        let fits = self.module.vulkan_memory_model || !needs_memory_model(scope, self.module.stage);
+        ensure(fits, "this scope needs the Vulkan memory model").map(|()| scope)
     }
 
     /// Older compilers give bits that Vulkan ignores, and that it now forbids.
@@ -65,15 +56,10 @@ impl Importer<'_> {
 
     fn barrier(&mut self, op: Core, ids: &[Word]) -> Outcome<Value> {
         let (execution, &[memory, semantics]) = ids.split_last_chunk().or_refuse("an operand is missing")?;
-        let (stage, mut words) = (self.module.stage, Vec::new());
+        let mut words = Vec::new();
         for &id in execution {
-            let is_grouped = has_workgroups(stage) || stage == Stage::TessellationControl;
-            let fits = match Scope::from_u32(*words.push_mut(self.known(id)?)) {
-                Some(Scope::Workgroup) => is_grouped,
-                Some(Scope::Subgroup) => is_grouped || self.options.spirv() >= SpirvVersion::V1_3,
-                _ => false,
-            };
-            ensure(fits, "only a workgroup or a subgroup can wait at a barrier")?;
+            let scope = Scope::from_u32(*words.push_mut(self.known(id)?)).or_refuse("the scope is unknown")?;
+            check_execution_scope(scope, self.module.stage, self.options).or_else(refuse)?;
         }
         let scope = self.scope(memory)?;
         let semantics = self.semantics(op, scope, semantics)?;
@@ -92,7 +78,7 @@ impl Importer<'_> {
         let mut words = vec![scope as u32, semantics.bits()];
         if let Some(&id) = ids.get(2) {
             let unequal = self.semantics(Core::AtomicLoad, scope, id)?;
-            check_comparison(semantics, unequal).or_else(|rule| ensure(false, rule))?;
+            check_comparison(semantics, unequal).or_else(refuse)?;
             words.push(unequal.bits());
         }
         Ok(words.into_iter().map(|word| self.uint(word)).collect())

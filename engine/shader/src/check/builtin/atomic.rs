@@ -2,16 +2,18 @@
 
 use spirv::{ImageFormat, MemorySemantics as Semantics, Op as Core, Scope, StorageClass};
 
-use crate::Stage;
 use crate::check::Checker;
 use crate::check::call::Signature;
 use crate::check::node::Nodes;
 use crate::extension::{Extension, Extensions};
-use crate::ir::semantics::{MODELLED, STORAGE, check_comparison};
+use crate::ir::semantics::{
+    MODELLED, STORAGE, Verdict, check_comparison, check_execution_scope, check_memory_scope, needs_memory_model,
+};
 use crate::ir::{Flags, ImageClass, ImageType, Type};
 use crate::names::Symbol;
 use crate::reflect::{Dimension, Precision, Scalar};
 use crate::tree::{Direction, Home, NodeId, NodeKind};
+use crate::{Options, Stage};
 
 const ORDERINGS: Semantics = Semantics::ACQUIRE.union(Semantics::RELEASE).union(Semantics::ACQUIRE_RELEASE);
 
@@ -57,11 +59,11 @@ impl Checker<'_> {
         let mut operands = Nodes::from_slice(&[pointer]);
         if let [scope, semantics @ ..] = &arguments[first_scope..] {
             self.require(Extensions::of(&[Extension::KhrMemoryScopeSemantics]), self.at, || "a scope argument".into());
-            operands.push(self.scope(*scope));
+            let scope = self.memory_scope(*scope);
+            operands.push(scope);
             let users = [op, Core::AtomicLoad];
-            operands.extend(
-                semantics.chunks(2).zip(users).map(|(pair, user)| self.semantics(user, pair[0], pair[1], implied)),
-            );
+            operands
+                .extend(semantics.chunks(2).zip(users).map(|(pair, user)| self.semantics(user, scope, pair, implied)));
             if let [_, _, success, failure] = operands[..]
                 && let [Some(success), Some(failure)] = [success, failure].map(|it| self.as_integer(it))
                 && let [success, failure] = [success, failure].map(|it| Semantics::from_bits_retain(it as u32))
@@ -142,24 +144,22 @@ impl Checker<'_> {
         word
     }
 
-    fn scope(&mut self, node: NodeId) -> NodeId {
-        let Some(word) = self.known_word(node) else { return self.poison() };
-        let has_workgroup =
-            matches!(self.stage, Stage::Compute | Stage::Task | Stage::Mesh | Stage::TessellationControl);
-        match Scope::from_u32(word) {
-            None | Some(Scope::CrossDevice) => return self.fail(self.span(node), format!("{word} is not a scope")),
-            Some(Scope::Workgroup) if !has_workgroup => {
-                return self.fail(self.span(node), format!("{} shaders have no workgroup", self.stage));
-            }
-            Some(scope) => {
-                self.module.vulkan_memory_model |= matches!(scope, Scope::QueueFamily | Scope::ShaderCallKHR)
-            }
-        }
-        self.uint(word)
+    fn scope(&mut self, node: NodeId, check: fn(Scope, Stage, &Options) -> Verdict) -> Option<Scope> {
+        let word = self.known_word(node)?;
+        let scope = Scope::from_u32(word).ok_or_else(|| format!("{word} is not a scope"));
+        let checked = scope.and_then(|scope| Ok(check(scope, self.stage, self.options).map(|()| scope)?));
+        checked.map_err(|message| self.error(self.span(node), message)).ok()
+    }
+
+    fn memory_scope(&mut self, node: NodeId) -> NodeId {
+        let Some(scope) = self.scope(node, check_memory_scope) else { return self.poison() };
+        self.module.vulkan_memory_model |= scope == Scope::ShaderCallKHR || needs_memory_model(scope, self.stage);
+        self.uint(scope as u32)
     }
 
     /// SPIR-V's one word for GLSL's two, as `user` may have them.
-    fn semantics(&mut self, user: Core, storage: NodeId, order: NodeId, implied: Semantics) -> NodeId {
+    fn semantics(&mut self, user: Core, scope: NodeId, words: &[NodeId], implied: Semantics) -> NodeId {
+        let (storage, order) = (words[0], words[1]);
         let (Some(storage), Some(word)) = (self.known_word(storage), self.known_word(order)) else {
             return self.poison();
         };
@@ -175,6 +175,10 @@ impl Checker<'_> {
             (
                 (given & ORDERINGS).bits().count_ones() > 1,
                 "semantics take only one of acquire, release and acquire-release",
+            ),
+            (
+                (acquires || releases) && self.as_integer(scope) == Some(Scope::Invocation as i128),
+                "the scope of one invocation cannot acquire or release",
             ),
             (user == Core::AtomicStore && acquires, "a store cannot acquire"),
             (user == Core::AtomicLoad && releases, "a load cannot release"),
@@ -215,14 +219,15 @@ impl Checker<'_> {
 
     /// `controlBarrier` and `memoryBarrier`, with their scopes and semantics.
     pub(super) fn scoped_barrier(&mut self, arguments: &[NodeId]) -> NodeId {
-        let (scopes, semantics) = arguments.split_at(arguments.len() - 2);
-        let op = if scopes.len() == 2 { Core::ControlBarrier } else { Core::MemoryBarrier };
-        let mut operands: Nodes = scopes.iter().map(|&scope| self.scope(scope)).collect();
-        let can_wait = |scope| [Scope::Workgroup, Scope::Subgroup].iter().any(|&it| it as i128 == scope);
-        if op == Core::ControlBarrier && self.as_integer(operands[0]).is_some_and(|scope| !can_wait(scope)) {
-            return self.fail(self.span(scopes[0]), "only a workgroup or a subgroup can wait at a barrier");
+        let (execution, rest) = arguments.split_at(arguments.len() - 3);
+        let op = if execution.is_empty() { Core::MemoryBarrier } else { Core::ControlBarrier };
+        let mut operands = Nodes::new();
+        for &node in execution {
+            let Some(scope) = self.scope(node, check_execution_scope) else { return self.poison() };
+            operands.push(self.uint(scope as u32));
         }
-        operands.push(self.semantics(op, semantics[0], semantics[1], Semantics::RELAXED));
+        let scope = self.memory_scope(rest[0]);
+        operands.extend([scope, self.semantics(op, scope, &rest[1..], Semantics::RELAXED)]);
         self.effect(op, Type::VOID, &operands)
     }
 }

@@ -7,4 +7,6 @@ void main() {
     const int BUFFER = gl_StorageSemanticsBuffer;
     atomicCompSwap(flag, 0u, 1u, gl_ScopeDevice, BUFFER, gl_SemanticsRelease, BUFFER, gl_SemanticsAcquire);
     atomicCompSwap(flag, 0u, 1u, gl_ScopeDevice, 0, gl_SemanticsVolatile, 0, 0);
+    atomicAdd(flag, 1u, gl_ScopeInvocation, BUFFER, gl_SemanticsAcquire);
+    atomicAdd(flag, 1u, 6, 0, 0);
 }
