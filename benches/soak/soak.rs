@@ -24,6 +24,7 @@ const SETTLING: u32 = 6;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Held {
+    /// Without mapped files, which the system may drop at any time and so hide a leak.
     resident_kilobytes: u64,
     gpu_bytes: u64,
     objects: u64,
@@ -75,7 +76,7 @@ impl Soak {
         let field = |name| status.lines().find_map(|it| it.strip_prefix(name)?.split_whitespace().next()?.parse().ok());
         let kinds = [counts.buffers, counts.textures, counts.views, counts.samplers, counts.set_layouts, counts.sets];
         let held = Held {
-            resident_kilobytes: field("VmRSS:").unwrap_or(0),
+            resident_kilobytes: field("RssAnon:").unwrap_or(0),
             gpu_bytes: counts.bytes,
             objects: kinds.into_iter().chain([counts.pipelines, counts.pipeline_libraries]).sum(),
             files: fs::read_dir("/proc/self/fd")?.count() as u64,

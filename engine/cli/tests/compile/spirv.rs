@@ -206,6 +206,12 @@ fn a_fault_is_placed_by_its_word_and_the_input_is_never_overwritten() {
 }
 
 #[test]
+fn a_conversion_to_the_same_width_is_refused() {
+    let project = assembled(&TANGLED.replace("OpFAdd %float %a %two", "OpFConvert %float %a"));
+    run(&project, "decompile -fentry-point=shade module.spv").fails(1, "FConvert does not take (float)");
+}
+
+#[test]
 fn names_stay_text_and_lines_are_kept() {
     let project = assembled(&TANGLED.replace("\"start\"", "\"x; } void evil() { é\""));
     run(&project, "decompile -fentry-point=shade module.spv -o again.frag").bytes();

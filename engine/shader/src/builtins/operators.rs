@@ -131,6 +131,7 @@ pub(crate) fn operator_signature(op: Core, result: Type, operands: &[Type]) -> O
             in_class(result, class)?,
             smallvec![in_class(result, class)?, in_class(last, None)?.with_size(result.rows())],
         ),
+        Rule::Convert(from, to) if from == to && first.scalar()?.size() == result.scalar()?.size() => return None,
         Rule::Convert(from, to) => {
             (in_class(result, Some(to))?, smallvec![in_class(first, Some(from))?.with_size(result.rows())])
         }
