@@ -31,3 +31,16 @@ pub(crate) fn format<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Resul
     let name: Option<String> = serde::Deserialize::deserialize(deserializer)?;
     Ok(name.and_then(|name| crate::check::FORMATS.into_iter().find(|known| *known == name)))
 }
+
+/// The size of a vector or of a matrix's side.
+pub(crate) fn size<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u8, D::Error> {
+    checked(deserializer, |size| (1..=4).contains(size))
+}
+
+/// For a value of which the rest of the crate assumes more than its type says.
+pub(crate) fn checked<'de, D: serde::Deserializer<'de>, T: serde::Deserialize<'de>>(
+    deserializer: D,
+    holds: impl FnOnce(&T) -> bool,
+) -> Result<T, D::Error> {
+    Some(T::deserialize(deserializer)?).filter(holds).ok_or_else(|| serde::de::Error::custom("out of range"))
+}

@@ -158,3 +158,21 @@ fn caches_that_share_a_folder_see_whole_entries_only() {
     std::thread::scope(|scope| (1..=3).for_each(|own| _ = scope.spawn(move || work(own))));
     assert_eq!(files(folder.path()).len(), 1);
 }
+
+#[test]
+fn a_stored_shader_with_any_byte_changed_is_refused_or_can_be_described() {
+    use vulkiln_shader::{Compiler, NoIncludes, Options, Shader, Source};
+
+    let text = "#version 450\n#extension GL_none : warn\nlayout(location = 0) in mat2 m;
+        layout(location = 0) out vec2 v;\nvoid main() { v = m[0]; }";
+    let shader = Compiler::new().compile(Source::new("it.vert", text), &Options::new(), &mut NoIncludes).unwrap();
+    let describe = |it: &Shader| (it.warnings().to_string(), it.reflection().check_feeds(it.reflection()).is_ok());
+    let bytes = shader.to_bytes().unwrap();
+    assert!(!shader.warnings().is_empty());
+    assert_eq!(describe(&Shader::from_bytes(&bytes).unwrap()), describe(&shader));
+    for (at, value) in (0..bytes.len()).flat_map(|at| [(at, 0), (at, 127)]) {
+        let mut changed = bytes.clone();
+        changed[at] = value;
+        Shader::from_bytes(&changed).as_ref().map(describe);
+    }
+}

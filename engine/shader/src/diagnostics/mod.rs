@@ -149,6 +149,7 @@ pub struct Label {
     location: Location,
     end: Location,
     /// `None` for a remark about a file as a whole.
+    #[cfg_attr(feature = "store", serde(deserialize_with = "stored_excerpt"))]
     excerpt: Option<Excerpt>,
 }
 
@@ -177,6 +178,13 @@ struct Excerpt {
     underlined: Range<usize>,
     /// Whether the start of a very long line is left out.
     is_cut: bool,
+}
+
+#[cfg(feature = "store")]
+fn stored_excerpt<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Excerpt>, D::Error> {
+    crate::store::checked(deserializer, |excerpt: &Option<Excerpt>| {
+        excerpt.iter().all(|it| it.text.get(it.underlined.clone()).is_some())
+    })
 }
 
 /// How grave a [`Diagnostic`] is.

@@ -13,8 +13,10 @@ pub struct Shape {
     /// `Bool`, `I32`, `U32` or `F32`.
     pub scalar: Scalar,
     /// The size of a vector, or of a matrix's column; 1 for a scalar.
+    #[cfg_attr(feature = "store", serde(deserialize_with = "crate::store::size"))]
     pub rows: u8,
     /// 1 unless it is a matrix.
+    #[cfg_attr(feature = "store", serde(deserialize_with = "crate::store::size"))]
     pub columns: u8,
     /// How many elements it has, if it is an array.
     pub length: Option<u32>,

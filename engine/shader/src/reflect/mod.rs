@@ -229,9 +229,17 @@ pub enum DataType {
     /// One number or bool. A bool takes four bytes in a block.
     Scalar(Scalar),
     /// Two to four scalars.
-    Vector(Scalar, u8),
+    Vector(Scalar, #[cfg_attr(feature = "store", serde(deserialize_with = "crate::store::size"))] u8),
     /// A matrix. `stride` lies between columns, or between rows if `row_major`.
-    Matrix { scalar: Scalar, columns: u8, rows: u8, stride: u32, row_major: bool },
+    Matrix {
+        scalar: Scalar,
+        #[cfg_attr(feature = "store", serde(deserialize_with = "crate::store::size"))]
+        columns: u8,
+        #[cfg_attr(feature = "store", serde(deserialize_with = "crate::store::size"))]
+        rows: u8,
+        stride: u32,
+        row_major: bool,
+    },
     /// An array; with no `length`, one sized at run time. A specialization constant counts as its default.
     Array { element: Box<DataType>, length: Option<u32>, stride: u32 },
     /// A struct.
