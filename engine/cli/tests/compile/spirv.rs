@@ -212,6 +212,28 @@ fn a_conversion_to_the_same_width_is_refused() {
 }
 
 #[test]
+fn a_call_takes_callable_data_and_no_other_pointer() {
+    let module = r#"OpCapability RayTracingKHR
+        OpExtension "SPV_KHR_ray_tracing"
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint RayGenerationKHR %main "main"
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %uint = OpTypeInt 32 0
+        %zero = OpConstant %uint 0
+        %pointer = OpTypePointer CallableDataKHR %uint
+        %data = OpVariable %pointer CallableDataKHR
+        %main = OpFunction %void None %signature
+        %only = OpLabel
+        OpExecuteCallableKHR %zero %data
+        OpReturn
+        OpFunctionEnd"#;
+    assembled(module).compile("module.spv -o out.spv").bytes();
+    let project = assembled(&module.replace("CallableDataKHR", "RayPayloadKHR"));
+    project.compile("module.spv -o out.spv").fails(1, "cannot take this RayPayloadKHR pointer");
+}
+
+#[test]
 fn names_stay_text_and_lines_are_kept() {
     let project = assembled(&TANGLED.replace("\"start\"", "\"x; } void evil() { é\""));
     run(&project, "decompile -fentry-point=shade module.spv -o again.frag").bytes();

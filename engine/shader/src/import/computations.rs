@@ -2,6 +2,7 @@
 
 use spirv::{GlslStd450Op as Std, GroupOperation, NonsemanticDebugprintfOp, Op as Core};
 
+use super::memory::Place;
 use super::words::{Raw, Word, text};
 use super::{Importer, Outcome, Required, ensure, refuse, unsupported};
 use crate::builtins::{Action, Pattern, are_alike, forms_of, in_class, operator_signature, operator_spelling, resolve};
@@ -9,6 +10,18 @@ use crate::check::works_on_bits;
 use crate::diagnostics::printable;
 use crate::ir::{Class, Op, Type, TypeKind, Value};
 use crate::reflect::Scalar;
+
+/// Whether a built-in function's parameter can point there.
+fn suits(place: &Place, pattern: &Pattern) -> bool {
+    use spirv::StorageClass::*;
+    let is_variable_in = |classes: [_; 2]| place.indices.is_empty() && classes.contains(&place.storage);
+    match pattern {
+        Pattern::Payload => is_variable_in([RayPayloadKHR, IncomingRayPayloadKHR]),
+        Pattern::CallableData => is_variable_in([CallableDataKHR, IncomingCallableDataKHR]),
+        Pattern::Interpolant => place.storage == Input,
+        _ => true,
+    }
+}
 
 impl Importer<'_> {
     pub(super) fn computation(&mut self, op: Core, ty: Type, ids: &[Word]) -> Outcome<Value> {
@@ -125,8 +138,12 @@ impl Importer<'_> {
                 _ if has_operation && index == 1 => {
                     Value::literal(GroupOperation::from_u32(id).map_or(0, |it| it as u32))
                 }
-                Some(Pattern::Query | Pattern::Interpolant | Pattern::Payload | Pattern::CallableData) => {
-                    self.place(id).and_then(|place| self.pointer(&place))?
+                Some(pattern @ (Pattern::Query | Pattern::Interpolant | Pattern::Payload | Pattern::CallableData)) => {
+                    let place = self.place(id)?;
+                    if !suits(&place, pattern) {
+                        return refuse(format!("{} cannot take this {:?} pointer", op.name(), place.storage));
+                    }
+                    self.pointer(&place)?
                 }
                 Some(Pattern::Exact(Type::ACCELERATION_STRUCTURE)) => self.opaque(id, false)?,
                 _ => self.value(id)?,
