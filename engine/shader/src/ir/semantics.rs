@@ -26,6 +26,8 @@ pub(crate) fn check_comparison(success: Semantics, failure: Semantics) -> Verdic
     }
 }
 
+const NO_WORKGROUP: &str = "only compute, task, mesh and tessellation control shaders have a workgroup";
+
 fn has_workgroups(stage: Stage) -> bool {
     matches!(stage, Stage::Compute | Stage::Task | Stage::Mesh | Stage::TessellationControl)
 }
@@ -36,7 +38,7 @@ pub(crate) fn check_memory_scope(scope: Scope, stage: Stage, options: &Options) 
         Scope::ShaderCallKHR if stage < Stage::RayGeneration => {
             Err("only ray-tracing shaders have the scope of a call")
         }
-        Scope::Workgroup if !has_workgroups(stage) => Err("shaders of this stage have no workgroup"),
+        Scope::Workgroup if !has_workgroups(stage) => Err(NO_WORKGROUP),
         Scope::Subgroup if options.target == TargetEnv::Vulkan1_0 => Err("a subgroup's scope needs Vulkan 1.1"),
         _ => Ok(()),
     }
@@ -52,7 +54,7 @@ pub(crate) fn check_execution_scope(scope: Scope, stage: Stage, options: &Option
         Scope::Workgroup | Scope::Subgroup if has_workgroups(stage) => Ok(()),
         Scope::Subgroup if options.spirv() >= SpirvVersion::V1_3 => Ok(()),
         Scope::Subgroup => Err("in this stage, waiting for a subgroup needs Vulkan 1.1"),
-        Scope::Workgroup => Err("shaders of this stage have no workgroup"),
+        Scope::Workgroup => Err(NO_WORKGROUP),
         _ => Err("only a workgroup or a subgroup can wait at a barrier"),
     }
 }

@@ -60,17 +60,14 @@ impl Checker<'_> {
         if let [scope, semantics @ ..] = &arguments[first_scope..] {
             self.require(Extensions::of(&[Extension::KhrMemoryScopeSemantics]), self.at, || "a scope argument".into());
             let scope = self.memory_scope(*scope);
-            operands.push(scope);
-            let users = [op, Core::AtomicLoad];
-            operands
-                .extend(semantics.chunks(2).zip(users).map(|(pair, user)| self.semantics(user, scope, pair, implied)));
-            if let [_, _, success, failure] = operands[..]
-                && let [Some(success), Some(failure)] = [success, failure].map(|it| self.as_integer(it))
-                && let [success, failure] = [success, failure].map(|it| Semantics::from_bits_retain(it as u32))
+            let pairs = semantics.chunks(2).zip([op, Core::AtomicLoad]);
+            let checked = Vec::from_iter(pairs.map(|(pair, user)| self.semantics(user, scope, pair, implied)));
+            if let [Some(success), Some(failure)] = checked[..]
                 && let Err(rule) = check_comparison(success, failure)
             {
                 self.error(self.span(semantics[3]), rule);
             }
+            operands.extend(self.ordering(scope, &checked));
         } else {
             operands.push(self.widest_scope());
             operands.extend(std::iter::repeat_n(self.uint(implied.bits()), semantics_count));
@@ -151,19 +148,29 @@ impl Checker<'_> {
         checked.map_err(|message| self.error(self.span(node), message)).ok()
     }
 
-    fn memory_scope(&mut self, node: NodeId) -> NodeId {
-        let Some(scope) = self.scope(node, check_memory_scope) else { return self.poison() };
+    fn memory_scope(&mut self, node: NodeId) -> Option<Scope> {
+        let scope = self.scope(node, check_memory_scope)?;
         self.module.vulkan_memory_model |= scope == Scope::ShaderCallKHR || needs_memory_model(scope, self.stage);
-        self.uint(scope as u32)
+        Some(scope)
+    }
+
+    /// The operands for a scope and its semantics, of which any may have been refused.
+    fn ordering(&mut self, scope: Option<Scope>, semantics: &[Option<Semantics>]) -> Nodes {
+        let semantics = semantics.iter().map(|it| it.map(|it| it.bits()));
+        let words = [scope.map(|it| it as u32)].into_iter().chain(semantics);
+        words.map(|word| if let Some(word) = word { self.uint(word) } else { self.poison() }).collect()
     }
 
     /// SPIR-V's one word for GLSL's two, as `user` may have them.
-    fn semantics(&mut self, user: Core, scope: NodeId, words: &[NodeId], implied: Semantics) -> NodeId {
-        let (storage, order) = (words[0], words[1]);
-        let (Some(storage), Some(word)) = (self.known_word(storage), self.known_word(order)) else {
-            return self.poison();
-        };
-        let (storage, given) = (Semantics::from_bits_retain(storage), Semantics::from_bits_retain(word));
+    fn semantics(
+        &mut self,
+        user: Core,
+        scope: Option<Scope>,
+        words: &[NodeId],
+        implied: Semantics,
+    ) -> Option<Semantics> {
+        let (storage, given) = (self.known_word(words[0]), self.known_word(words[1]));
+        let (storage, given) = (Semantics::from_bits_retain(storage?), Semantics::from_bits_retain(given?));
         let acquires = given.intersects(Semantics::ACQUIRE | Semantics::ACQUIRE_RELEASE);
         let releases = given.intersects(Semantics::RELEASE | Semantics::ACQUIRE_RELEASE);
         let is_barrier = matches!(user, Core::MemoryBarrier | Core::ControlBarrier);
@@ -177,7 +184,7 @@ impl Checker<'_> {
                 "semantics take only one of acquire, release and acquire-release",
             ),
             (
-                (acquires || releases) && self.as_integer(scope) == Some(Scope::Invocation as i128),
+                (acquires || releases) && scope == Some(Scope::Invocation),
                 "the scope of one invocation cannot acquire or release",
             ),
             (user == Core::AtomicStore && acquires, "a store cannot acquire"),
@@ -189,11 +196,12 @@ impl Checker<'_> {
             (given.contains(Semantics::VOLATILE) && is_barrier, "a barrier cannot be volatile"),
         ];
         if let Some((_, message)) = rules.into_iter().find(|rule| rule.0) {
-            return self.fail(self.span(order), message);
+            self.error(self.span(words[1]), message);
+            return None;
         }
         let semantics = given | implied | if acquires || releases { storage } else { Semantics::RELAXED };
         self.module.vulkan_memory_model |= semantics.intersects(MODELLED);
-        self.uint(semantics.bits())
+        Some(semantics)
     }
 
     /// With an execution scope a control barrier, else a memory barrier.
@@ -227,7 +235,8 @@ impl Checker<'_> {
             operands.push(self.uint(scope as u32));
         }
         let scope = self.memory_scope(rest[0]);
-        operands.extend([scope, self.semantics(op, scope, &rest[1..], Semantics::RELAXED)]);
+        let semantics = self.semantics(op, scope, &rest[1..], Semantics::RELAXED);
+        operands.extend(self.ordering(scope, &[semantics]));
         self.effect(op, Type::VOID, &operands)
     }
 }
