@@ -233,6 +233,76 @@ fn a_call_takes_callable_data_and_no_other_pointer() {
     project.compile("module.spv -o out.spv").fails(1, "cannot take this RayPayloadKHR pointer");
 }
 
+/// What glslc makes of a compute shader, with one change to its listing.
+fn altered(declarations: &str, body: &str, from: &str, to: &str) -> Project {
+    let project = Project::new(&[("a.comp", &format!("#version 450\n{declarations}\nvoid main() {{ {body} }}"))]);
+    project.spirv_tool("glslc", "--target-env=vulkan1.3 a.comp -o a.spv").bytes();
+    let listing = project.spirv_tool("spirv-dis", "a.spv").text();
+    assert!(listing.contains(from), "{listing}");
+    project.write("module.spvasm", &listing.replace(from, to));
+    project.spirv_tool("spirv-as", "--target-env vulkan1.3 module.spvasm -o module.spv").bytes();
+    project
+}
+
+#[test]
+fn an_alignment_below_the_widest_scalar_is_refused() {
+    let declarations = "#extension GL_EXT_buffer_reference : require
+        layout(buffer_reference) buffer Pair { double number; };
+        layout(push_constant) uniform Push { Pair pair; };";
+    let aligned = |to| altered(declarations, "pair.number = 1;", "Aligned 16", to).compile("module.spv -o out.spv");
+    aligned("Aligned 8").bytes();
+    aligned("Aligned 4").fails(1, "the alignment is less than a scalar");
+}
+
+#[test]
+fn a_fetch_or_a_size_takes_no_sampled_image() {
+    let declarations = "layout(binding = 0) uniform sampler2D map; layout(binding = 1) buffer Out { vec4 result; };";
+    for body in ["result = texelFetch(map, ivec2(0), 0);", "result = textureSize(map, 0).xyxy;"] {
+        let project = altered(declarations, body, "= OpImage ", "= OpCopyObject ");
+        project.compile("module.spv -o out.spv").fails(1, "an image without its sampler");
+    }
+}
+
+#[test]
+fn a_subgroup_instruction_gets_constants_of_the_right_width() {
+    let declarations = "#extension GL_KHR_shader_subgroup_quad : require
+        layout(binding = 0) buffer Out { float result; };";
+    let project =
+        altered(declarations, "result = subgroupQuadSwapDiagonal(result);", "OpTypeInt 32 0", "OpTypeInt 8 0");
+    project.compile("module.spv -o out.spv").bytes();
+    project.spirv_tool("spirv-val", "--target-env vulkan1.3 out.spv").bytes();
+}
+
+#[test]
+fn a_named_value_of_a_type_that_is_only_stored_stays_valid() {
+    let project = assembled(
+        r#"OpCapability Shader
+        OpCapability StorageInputOutput16
+        OpExtension "SPV_KHR_16bit_storage"
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint Fragment %main "main" %start %result
+        OpExecutionMode %main OriginUpperLeft
+        OpName %loaded "loaded"
+        OpDecorate %start Location 0
+        OpDecorate %result Location 0
+        %void = OpTypeVoid
+        %signature = OpTypeFunction %void
+        %half = OpTypeFloat 16
+        %input = OpTypePointer Input %half
+        %output = OpTypePointer Output %half
+        %start = OpVariable %input Input
+        %result = OpVariable %output Output
+        %main = OpFunction %void None %signature
+        %only = OpLabel
+        %loaded = OpLoad %half %start
+        OpStore %result %loaded
+        OpReturn
+        OpFunctionEnd"#,
+    );
+    project.compile("-g module.spv -o out.spv").bytes();
+    project.spirv_tool("spirv-val", "--target-env vulkan1.3 out.spv").bytes();
+}
+
 #[test]
 fn names_stay_text_and_lines_are_kept() {
     let project = assembled(&TANGLED.replace("\"start\"", "\"x; } void evil() { é\""));

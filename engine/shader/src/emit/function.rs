@@ -7,7 +7,9 @@ use spirv::{
 use super::{Emitter, Operands, Word};
 use crate::DebugInfo;
 use crate::arena::Id;
-use crate::ir::{Function, FunctionId, Instruction, InstructionId, Marks, Op, Type, TypeKind, Value, ValueKind};
+use crate::ir::{
+    Function, FunctionId, Instruction, InstructionId, Marks, Op, Scalars, Type, TypeKind, Value, ValueKind,
+};
 
 impl Emitter<'_> {
     pub(super) fn function(&mut self, id: FunctionId) {
@@ -53,7 +55,9 @@ impl Emitter<'_> {
             self.options.debug_info >= DebugInfo::Lines || function.instructions[id].op == Op::Parameter
         };
         for &(id, name) in function.names.iter().take_while(|named| is_wanted(named.0)) {
-            if self.memory.values[id] != 0 {
+            // Validators count a name as a use, of which a small type that is only stored may have few.
+            let is_small = self.module.types.contents(function.instructions[id].ty).scalars.meets(Scalars::SMALL);
+            if self.memory.values[id] != 0 && (!is_small || function.instructions[id].op == Op::Parameter) {
                 self.name(self.memory.values[id], name);
             }
         }

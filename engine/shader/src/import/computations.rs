@@ -1,6 +1,6 @@
 //! Instructions that GLSL has an operator or a function for, and those that can be spelled with such.
 
-use spirv::{GlslStd450Op as Std, GroupOperation, NonsemanticDebugprintfOp, Op as Core};
+use spirv::{GlslStd450Op as Std, GroupOperation, NonsemanticDebugprintfOp, Op as Core, Scope};
 
 use super::memory::Place;
 use super::words::{Raw, Word, text};
@@ -165,6 +165,13 @@ impl Importer<'_> {
         for (operand, &ty) in operands[found.first..].iter_mut().zip(&found.signature.parameters) {
             if self.module.pointer_of(&self.body.function, *operand).is_none() {
                 *operand = self.coerce(*operand, ty)?;
+            }
+        }
+        // Only their values have been looked at, and not their types.
+        if let Action::Group { last, .. } = found.form.action {
+            operands[0] = self.uint(Scope::Subgroup as u32);
+            if let (Some(last), Some(operand)) = (last, operands.last_mut()) {
+                *operand = self.uint(last.into());
             }
         }
         let first = found.signature.result;

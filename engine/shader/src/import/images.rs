@@ -97,6 +97,14 @@ impl<'a> Importer<'a> {
         Ok((value, marks))
     }
 
+    /// For the instructions that take no sampler. A texel buffer has none, though GLSL may call it a sampler.
+    fn unsampled(&mut self, id: Word) -> Outcome<Value> {
+        let (value, _) = self.image_alone(id)?;
+        let image = self.image_of(value)?;
+        let is_sampled = image.class == ImageClass::Combined && image.dimension != Dimension::Buffer;
+        ensure(!is_sampled, "this needs an image without its sampler").map(|()| value)
+    }
+
     fn is_constant(&self, value: Value) -> bool {
         value.constant().is_some_and(|it| !matches!(self.module.constants.kind(it), ConstantKind::Undefined))
     }
@@ -121,7 +129,9 @@ impl<'a> Importer<'a> {
     }
 
     fn query(&mut self, raw: &Raw<'_>) -> Outcome<Value> {
-        let mut operands = vec![self.opaque(raw.operands[0], false)?];
+        let id = raw.operands[0];
+        let mut operands =
+            vec![if raw.op == Core::ImageQueryLod { self.opaque(id, false) } else { self.unsampled(id) }?];
         let image = self.image_of(operands[0])?;
         let axes = if image.dimension == Dimension::Cube { 2 } else { image.coordinates() };
         let (fits, ty) = match raw.op {
@@ -143,8 +153,11 @@ impl<'a> Importer<'a> {
     }
 
     fn texels(&mut self, raw: &Raw<'_>, lookup: Lookup) -> Outcome<Value> {
-        let (source, mut rest) = (self.opaque(raw.operands[0], lookup.compares)?, &raw.operands[2..]);
-        let image = self.image_of(source)?;
+        let source = match lookup.access {
+            Access::Fetch | Access::Read | Access::Write => self.unsampled(raw.operands[0])?,
+            _ => self.opaque(raw.operands[0], lookup.compares)?,
+        };
+        let (image, mut rest) = (self.image_of(source)?, &raw.operands[2..]);
         let is_flat = !image.arrayed && image.dimension != Dimension::Cube;
         let samples =
             image.class == ImageClass::Combined && !image.multisampled && image.dimension != Dimension::Buffer;

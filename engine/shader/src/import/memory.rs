@@ -167,6 +167,7 @@ impl Importer<'_> {
                     alignment.is_power_of_two() && alignment <= Value::LARGEST_LITERAL,
                     "an alignment is a power of two",
                 )?;
+                ensure(alignment >= self.module.types.widest_scalar(place.ty), "the alignment is less than a scalar")?;
                 self.module.types[block].alignment = self.module.types[block].alignment.min(alignment);
                 extra.push(Value::literal(alignment));
             }

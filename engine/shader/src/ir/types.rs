@@ -273,6 +273,13 @@ impl Types {
         }
     }
 
+    /// In bytes: the least alignment that an access through an address may claim.
+    pub fn widest_scalar(&self, ty: Type) -> u32 {
+        let contents = self.contents(ty);
+        let scalars = if contents.reference { Scalars::BITS_64 } else { contents.scalars };
+        scalars.iter().map(Scalar::size).max().unwrap_or(1)
+    }
+
     #[inline]
     pub fn contents(&self, ty: Type) -> Contents {
         match ty.scalar() {

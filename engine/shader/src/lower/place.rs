@@ -5,7 +5,7 @@ use spirv::{MemoryAccess, Op as Core, StorageClass};
 
 use super::{Lowerer, Values};
 use crate::Warnings;
-use crate::ir::{ConstantKind, Decorations, Flags, Global, Marks, Scalars, Type, TypeKind, Value, ValueKind};
+use crate::ir::{ConstantKind, Decorations, Flags, Global, Marks, Type, TypeKind, Value, ValueKind};
 use crate::names::Symbol;
 use crate::reflect::Scalar;
 use crate::tree::{Home, NodeId, NodeKind, Swizzle, VariableId};
@@ -190,9 +190,7 @@ impl Lowerer<'_> {
         use StorageClass::*;
         let (mut mask, mut extra) = (MemoryAccess::NONE, Values::new());
         if storage == PhysicalStorageBuffer {
-            let contents = self.module.types.contents(place.stored);
-            let scalars = if contents.reference { Scalars::BITS_64 } else { contents.scalars };
-            let widest = scalars.iter().map(Scalar::size).max().unwrap_or(1);
+            let widest = self.module.types.widest_scalar(place.stored);
             mask |= MemoryAccess::ALIGNED;
             extra.push(Value::literal(place.alignment.clamp(widest, 1 << 28)));
         }
