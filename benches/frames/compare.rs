@@ -178,10 +178,14 @@ impl Bench {
         fs::create_dir_all(self.cache_of(program))?;
         let start = || self.command(program).arg(scene).args(["still", "11"]).spawn().map(Process);
         let (began, mut process, mut last) = (Instant::now(), start()?, None);
+        let mut newest = (Vec::new(), 0.0);
         while process.0.try_wait()?.is_none() {
             let (sample, seconds) = (self.sample()?, began.elapsed().as_secs_f64());
-            if sample.iter().any(|&byte| byte != 0) && last.as_ref().is_none_or(|(last, _)| *last != sample) {
-                last = Some((sample, seconds));
+            // A sample counts once it comes twice, since one that is taken while the window closes is torn.
+            if sample != newest.0 {
+                newest = (sample, seconds);
+            } else if sample.iter().any(|&byte| byte != 0) {
+                last = Some(newest.clone());
             }
         }
         let (complete, cold) = last.ok_or("nothing was shown")?;

@@ -5,13 +5,18 @@
 #[path = "../../tests/programs/busy.rs"]
 mod busy;
 
+use std::alloc::System;
 use std::fs;
 use std::time::{Duration, Instant};
 
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 use vulkiln::app::Error;
 use vulkiln::prelude::*;
 
 use crate::busy::Busy;
+
+#[global_allocator]
+static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 const LEVEL: &str = "scenes/courtyard.toml";
 const SIZES: [[u32; 2]; 4] = [[200, 120], [97, 143], [256, 64], [160, 120]];
@@ -26,6 +31,8 @@ const SETTLING: u32 = 6;
 struct Held {
     /// Without mapped files, which the system may drop at any time and so hide a leak.
     resident_kilobytes: u64,
+    /// What Rust code has allocated, and so without the driver and the layer.
+    heap_bytes: u64,
     gpu_bytes: u64,
     objects: u64,
     files: u64,
@@ -75,8 +82,10 @@ impl Soak {
         let (status, counts) = (fs::read_to_string("/proc/self/status")?, context.device.object_counts());
         let field = |name| status.lines().find_map(|it| it.strip_prefix(name)?.split_whitespace().next()?.parse().ok());
         let kinds = [counts.buffers, counts.textures, counts.views, counts.samplers, counts.set_layouts, counts.sets];
+        let heap = HEAP.stats();
         let held = Held {
             resident_kilobytes: field("RssAnon:").unwrap_or(0),
+            heap_bytes: (heap.bytes_allocated - heap.bytes_deallocated) as u64,
             gpu_bytes: counts.bytes,
             objects: kinds.into_iter().chain([counts.pipelines, counts.pipeline_libraries]).sum(),
             files: fs::read_dir("/proc/self/fd")?.count() as u64,
@@ -96,8 +105,9 @@ impl Soak {
     fn judge(&self) -> Result {
         let (earlier, later) = self.rounds[self.rounds.len() / 3..].split_at(self.rounds.len() / 3);
         type Measure = (&'static str, fn(&Held) -> u64, f64);
-        let measures: [Measure; 5] = [
+        let measures: [Measure; 6] = [
             ("resident kB", |it| it.resident_kilobytes, SLACK),
+            ("heap bytes", |it| it.heap_bytes, SLACK),
             ("GPU bytes", |it| it.gpu_bytes, SLACK),
             ("Vulkan objects", |it| it.objects, SLACK),
             ("open files", |it| it.files, 1.0),
