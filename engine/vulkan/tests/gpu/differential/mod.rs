@@ -5,7 +5,7 @@
 //! `VULKILN_SEEDS=FIRST..END` runs other seeds, and `VULKILN_SEEDS_ON=lavapipe` another driver. With
 //! `VULKILN_SEEDS_CPU=1` the driver runs only glslc's code, to judge the CPU. A program that fails is kept in Cargo's `target/tmp`.
 //!
-//! SwiftShader itself gets about one program in 1,000 wrong, though none of the usual seeds: what a loop reads from an
+//! SwiftShader itself gets about one program in 300 wrong, though none of the usual seeds: what a loop reads from an
 //! array at a run-time index is lost after the loop, in the invocations that left first. It does that to glslc's code
 //! too, so try a seed that fails on lavapipe.
 
