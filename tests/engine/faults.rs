@@ -12,7 +12,7 @@ use crate::busy::{self, Busy};
 use crate::gpus;
 use crate::support::eventually;
 use crate::support::files::{Folder, toy};
-use crate::support::process::{example, vulkiln};
+use crate::support::process::{Ended, example, vulkiln};
 use crate::support::screen::{GREEN, RED, Screen, count};
 use crate::support::weston::Weston;
 use crate::support::xvfb::Xvfb;
@@ -180,4 +180,17 @@ fn a_display_that_goes_away_ends_the_run_with_a_message() {
     }
     check(Xvfb::open(), |screen| screen.server.signal("TERM"));
     check(Weston::open(1), |screen| screen.server.signal("KILL"));
+}
+
+#[test]
+fn a_display_that_goes_away_in_the_middle_of_a_frame_gives_no_panic() {
+    let Some(screen) = Xvfb::open() else { return };
+    let mut program = screen.start(&mut example("steered_window"));
+    program.send_line("stall");
+    program.wait_for_message("stalled");
+    screen.server.signal("KILL");
+    program.send_line("go on");
+    let Ended { status, errors, .. } = program.end();
+    let is_told = errors.contains("display") || errors.contains("X connection");
+    assert!(status == Some(1) && is_told && !errors.contains("panicked"), "{status:?}: {errors}");
 }

@@ -1,6 +1,7 @@
 //! A game with a text field that takes orders on standard input, and answers each with its state as JSON.
 //!
-//! The orders are `capture`, `vsync` and `fullscreen`, which switch those, `save`, and `tell`, which does nothing.
+//! The orders are `capture`, `vsync` and `fullscreen`, which switch those, `save`, `stall`, which holds
+//! the next frame until one more line comes, and `tell`, which does nothing.
 
 use std::sync::mpsc::{self, Receiver};
 
@@ -14,6 +15,7 @@ struct Steered {
     presses: Vec<Control>,
     text: String,
     frames: u64,
+    stalls: bool,
 }
 
 impl Game for Steered {
@@ -27,6 +29,7 @@ impl Game for Steered {
                 "vsync" => window.set_vsync(!window.vsync()),
                 "fullscreen" => window.set_fullscreen(!window.is_fullscreen()),
                 "save" => storage.save("slot 1", &self.text)?,
+                "stall" => self.stalls = true,
                 _ => assert_eq!(order, "tell"),
             }
             let state = serde_json::json!({
@@ -40,6 +43,10 @@ impl Game for Steered {
 
     fn draw(&mut self, context: &mut Context, target: Texture) -> Result {
         self.frames += 1;
+        if std::mem::take(&mut self.stalls) {
+            eprintln!("stalled");
+            self.orders.recv()?;
+        }
         let targets = RenderTargets::new("clear").color(ColorTarget::clear(target, [0.8, 0.2, 0.0, 1.0]));
         Ok(context.device.render_pass(&targets, |_| {})?)
     }
@@ -52,6 +59,7 @@ impl Game for Steered {
 fn main() -> ExitCode {
     let (sender, orders) = mpsc::channel();
     std::thread::spawn(move || std::io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-    let game = Steered { orders, motion: Vec2::ZERO, presses: Vec::new(), text: String::new(), frames: 0 };
+    let game =
+        Steered { orders, motion: Vec2::ZERO, presses: Vec::new(), text: String::new(), frames: 0, stalls: false };
     App::new("Steered: Window").size(200, 100).decorations(false).run(|_| Ok(game))
 }

@@ -26,6 +26,7 @@ mod output;
 #[doc(hidden)]
 pub mod pack;
 mod painter;
+mod panics;
 mod scene_file;
 mod stats;
 mod storage;

@@ -1,10 +1,11 @@
 //! What this machine offers: its display and its GPUs.
 
-use std::sync::Arc;
-use std::{env, panic, thread};
+use std::env;
 
 use winit::error::EventLoopError;
 use winit::event_loop::EventLoop;
+
+use crate::panics;
 
 pub use vulkiln_vulkan::Gpu;
 
@@ -27,31 +28,14 @@ impl Checkup {
 }
 
 pub(crate) fn connect_to_display<T>() -> Result<EventLoop<T>, String> {
-    let event_loop = panic_as_error(|| EventLoop::with_user_event().build())?;
+    // winit panics where one of the libraries that it opens is missing.
+    let event_loop = panics::as_error(|_| true, || EventLoop::with_user_event().build())?;
     event_loop.map_err(|error| match (&error, display_name()) {
         (EventLoopError::Os(_), None) if cfg!(all(unix, not(target_os = "macos"))) => {
             "there is no display, as neither WAYLAND_DISPLAY nor DISPLAY is set".to_owned()
         }
         (EventLoopError::Os(_), Some(name)) => format!("{name} cannot be reached ({})", without_location(&error)),
         _ => without_location(&error),
-    })
-}
-
-/// winit panics where one of the libraries that it opens is missing, which is the machine's fault and no bug.
-fn panic_as_error<T>(action: impl FnOnce() -> T + panic::UnwindSafe) -> Result<T, String> {
-    let (usual, this_thread) = (Arc::new(panic::take_hook()), thread::current().id());
-    let for_others = Arc::clone(&usual);
-    panic::set_hook(Box::new(move |info| {
-        // Where a panic cannot be caught, its message is all that the player gets.
-        if cfg!(panic = "abort") || thread::current().id() != this_thread {
-            for_others(info);
-        }
-    }));
-    let result = panic::catch_unwind(action);
-    panic::set_hook(Box::new(move |info| usual(info)));
-    result.map_err(|payload| {
-        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        text.unwrap_or("the window system failed").trim_end_matches('.').to_owned()
     })
 }
 

@@ -16,7 +16,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::WindowId;
 
 use crate::system::connect_to_display;
-use crate::{App, Context, Error, Game, InputEvent, Result};
+use crate::{App, Context, Error, Game, InputEvent, Result, panics};
 use session::Session;
 pub use state::Window;
 
@@ -38,9 +38,9 @@ pub(crate) fn run(app: App, start: Start) -> Result {
         woken_for_nothing: false,
         result: Ok(()),
     };
-    let ended = event_loop.run_app(&mut handler);
+    let ended = panics::as_error(panics::is_lost_connection, || event_loop.run_app(&mut handler));
     handler.result?;
-    ended.map_err(|_| Error::new("the connection to the display was lost"))
+    if matches!(ended, Ok(Ok(()))) { Ok(()) } else { Err(Error::new("the connection to the display was lost")) }
 }
 
 /// Sent by other threads to end the loop's sleep.
