@@ -166,6 +166,12 @@ fn a_window_shows_its_game_and_its_interface_again_after_a_loss() {
     check(Weston::open(1));
 }
 
+#[track_caller]
+fn assert_display_was_lost(Ended { status, errors, .. }: Ended) {
+    let is_told = errors.contains("display") || errors.contains("X connection");
+    assert!(status == Some(1) && is_told && !errors.contains("panicked"), "{status:?}: {errors}");
+}
+
 #[test]
 fn a_display_that_goes_away_ends_the_run_with_a_message() {
     fn check<S: Screen>(screen: Option<S>, kill: fn(&S)) {
@@ -174,9 +180,7 @@ fn a_display_that_goes_away_ends_the_run_with_a_message() {
         let mut program = screen.start(&mut vulkiln(folder.path(), "run toy.frag --size 200x150"));
         screen.expect(&mut program, "the toy", |shot| count(shot, RED) > 5000);
         kill(&screen);
-        let ended = program.end();
-        let is_told = ended.errors.contains("display") || ended.errors.contains("X connection");
-        assert!(ended.status == Some(1) && is_told, "{:?}: {}", ended.status, ended.errors);
+        assert_display_was_lost(program.end());
     }
     check(Xvfb::open(), |screen| screen.server.signal("TERM"));
     check(Weston::open(1), |screen| screen.server.signal("KILL"));
@@ -190,7 +194,5 @@ fn a_display_that_goes_away_in_the_middle_of_a_frame_gives_no_panic() {
     program.wait_for_message("stalled");
     screen.server.signal("KILL");
     program.send_line("go on");
-    let Ended { status, errors, .. } = program.end();
-    let is_told = errors.contains("display") || errors.contains("X connection");
-    assert!(status == Some(1) && is_told && !errors.contains("panicked"), "{status:?}: {errors}");
+    assert_display_was_lost(program.end());
 }

@@ -122,14 +122,20 @@ fn assembled(text: &str) -> Project {
     project
 }
 
+/// Leaves the module in `out.spv`.
+#[track_caller]
+fn compile_validly(project: &Project, arguments: &str) {
+    project.compile(&format!("{arguments} -o out.spv")).bytes();
+    project.spirv_tool("spirv-val", "--target-env vulkan1.3 out.spv").bytes();
+}
+
 #[test]
 fn an_entry_point_is_chosen_by_name_or_stage_and_comes_out_structured() {
     let project = assembled(TANGLED);
     project.compile("module.spv -o out.spv").fails(1, "`shade` (frag), `idle` (comp)");
     project.compile("-fentry-point=other module.spv -o out.spv").fails(1, "no entry point has that name");
     for flags in ["-fentry-point=shade", "-O -fshader-stage=frag", "-fentry-point=idle"] {
-        project.compile(&format!("{flags} module.spv -o out.spv")).bytes();
-        project.spirv_tool("spirv-val", "--target-env vulkan1.3 out.spv").bytes();
+        compile_validly(&project, &format!("{flags} module.spv"));
     }
     let interface: serde_json::Value =
         serde_json::from_str(&run(&project, "reflect -fentry-point=shade module.spv").text()).unwrap();
@@ -165,8 +171,7 @@ fn what_only_an_older_version_allows_stays_valid_and_nothing_undefined_is_stored
         OpReturn
         OpFunctionEnd"#,
     );
-    project.compile("--target-env=vulkan1.3 module.spv -o out.spv").bytes();
-    project.spirv_tool("spirv-val", "--target-env vulkan1.3 out.spv").bytes();
+    compile_validly(&project, "--target-env=vulkan1.3 module.spv");
     assert!(!run(&project, "decompile module.spv").text().contains("ivec2("));
 }
 
@@ -184,8 +189,7 @@ fn a_ray_tracing_stage_from_before_the_standard_one_gets_the_version_that_it_nee
         OpReturn
         OpFunctionEnd"#,
     );
-    project.compile("module.spv -o out.spv").bytes();
-    project.spirv_tool("spirv-val", "--target-env vulkan1.3 out.spv").bytes();
+    compile_validly(&project, "module.spv");
 }
 
 #[test]
@@ -269,14 +273,12 @@ fn a_subgroup_instruction_gets_constants_of_the_right_width() {
         layout(binding = 0) buffer Out { float result; };";
     let project =
         altered(declarations, "result = subgroupQuadSwapDiagonal(result);", "OpTypeInt 32 0", "OpTypeInt 8 0");
-    project.compile("module.spv -o out.spv").bytes();
-    project.spirv_tool("spirv-val", "--target-env vulkan1.3 out.spv").bytes();
+    compile_validly(&project, "module.spv");
 }
 
 #[test]
-fn a_named_value_of_a_type_that_is_only_stored_stays_valid() {
-    let project = assembled(
-        r#"OpCapability Shader
+fn a_small_value_keeps_its_name_unless_its_type_is_only_stored() {
+    let stored = r#"OpCapability Shader
         OpCapability StorageInputOutput16
         OpExtension "SPV_KHR_16bit_storage"
         OpMemoryModel Logical GLSL450
@@ -297,10 +299,15 @@ fn a_named_value_of_a_type_that_is_only_stored_stays_valid() {
         %loaded = OpLoad %half %start
         OpStore %result %loaded
         OpReturn
-        OpFunctionEnd"#,
-    );
-    project.compile("-g module.spv -o out.spv").bytes();
-    project.spirv_tool("spirv-val", "--target-env vulkan1.3 out.spv").bytes();
+        OpFunctionEnd"#;
+    let computed = stored
+        .replace("OpCapability Shader", "OpCapability Shader\nOpCapability Float16")
+        .replace("OpStore %result %loaded", "%twice = OpFAdd %half %loaded %loaded\nOpStore %result %twice");
+    for (listing, is_named) in [(stored, false), (&computed, true)] {
+        let project = assembled(listing);
+        compile_validly(&project, "-g module.spv");
+        assert_eq!(project.spirv_tool("spirv-dis", "out.spv").text().contains("%loaded = OpLoad"), is_named);
+    }
 }
 
 #[test]

@@ -159,6 +159,12 @@ impl Emitter<'_> {
         }
     }
 
+    pub(super) fn computes_with(&self, scalars: Scalars) -> bool {
+        SMALL_TYPES
+            .iter()
+            .all(|(group, arithmetic, _)| !scalars.meets(*group) || self.capabilities.contains(arithmetic))
+    }
+
     pub(super) fn require_for_storage(&mut self, storage: StorageClass, ty: Type) {
         let scalars = self.module.types.contents(ty).scalars.and(Scalars::SMALL);
         if scalars == Scalars::NONE {

@@ -55,10 +55,11 @@ impl Emitter<'_> {
             self.options.debug_info >= DebugInfo::Lines || function.instructions[id].op == Op::Parameter
         };
         for &(id, name) in function.names.iter().take_while(|named| is_wanted(named.0)) {
-            // Validators count a name as a use, of which a small type that is only stored may have few.
-            let is_small = self.module.types.contents(function.instructions[id].ty).scalars.meets(Scalars::SMALL);
-            if self.memory.values[id] != 0 && (!is_small || function.instructions[id].op == Op::Parameter) {
-                self.name(self.memory.values[id], name);
+            let scalars = self.module.types.contents(function.instructions[id].ty).scalars;
+            match self.memory.values[id] {
+                0 => {}
+                word if scalars.meets(Scalars::SMALL) => self.small_names.push((word, name, scalars)),
+                word => self.name(word, name),
             }
         }
     }

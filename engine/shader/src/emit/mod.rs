@@ -14,8 +14,10 @@ use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, ExecutionMode, ExecutionModel, MemoryModel, Op as Core, StorageClass};
 
 use crate::arena::{Arena, Id};
-use crate::ir::{Constant, Flags, FunctionId, Global, GlobalId, InstructionId, LocalId, Module, StringId, StructId};
-use crate::names::Names;
+use crate::ir::{
+    Constant, Flags, FunctionId, Global, GlobalId, InstructionId, LocalId, Module, Scalars, StringId, StructId,
+};
+use crate::names::{Names, Symbol};
 use crate::source::SourceMap;
 use crate::{DebugInfo, Optimization, Options, SpirvVersion, Stage, Version};
 pub(crate) use capabilities::too_new;
@@ -74,7 +76,9 @@ struct Emitter<'a> {
     /// Extended instruction sets, with their ids.
     imports: Vec<(&'static str, Word)>,
     /// The 8- and 16-bit types that have been declared.
-    small_types: crate::ir::Scalars,
+    small_types: Scalars,
+    /// The names of values that hold such types, which wait until the capabilities are known.
+    small_names: Vec<(Word, Symbol, Scalars)>,
     debug: debug::State,
 }
 
@@ -93,7 +97,8 @@ pub(crate) fn emit(input: Input<'_>, memory: &mut Memory) -> (Vec<u32>, Vec<Capa
         capabilities: Vec::with_capacity(8),
         extensions: Vec::new(),
         imports: Vec::new(),
-        small_types: crate::ir::Scalars::NONE,
+        small_types: Scalars::NONE,
+        small_names: Vec::new(),
         debug: debug::State::default(),
     };
     emitter.require_for_module();
@@ -117,6 +122,12 @@ pub(crate) fn emit(input: Input<'_>, memory: &mut Memory) -> (Vec<u32>, Vec<Capa
         emitter.function(function);
     }
     emitter.require_for_small_types();
+    for (word, name, scalars) in std::mem::take(&mut emitter.small_names) {
+        // Validators count a name as a use, of which a type that is only stored may have few.
+        if emitter.computes_with(scalars) {
+            emitter.name(word, name);
+        }
+    }
     let words = emitter.assemble();
     (words, emitter.capabilities)
 }
