@@ -146,11 +146,16 @@ impl Batches {
             quads.push(quad);
             quads.len() as u32
         }
+        // `array::map` is not inlined, and shows in a frame of many sprites.
+        #[inline(always)]
+        fn each<T>([first, second, third, fourth]: [Vertex; 4], make: impl Fn(Vertex) -> T) -> [T; 4] {
+            [make(first), make(second), make(third), make(fourth)]
+        }
         let bounded = |corner| BoundedVertex(corner, paint.bounded);
         let end = match paint.key.shading {
             Shading::Plain => add(&mut self.plain, corners),
-            Shading::Region | Shading::Shape => add(&mut self.bounded, corners.map(bounded)),
-            Shading::Hosted(_) => add(&mut self.hosted, corners.map(|it| HostedVertex(bounded(it), paint.hosted))),
+            Shading::Region | Shading::Shape => add(&mut self.bounded, each(corners, bounded)),
+            Shading::Hosted(_) => add(&mut self.hosted, each(corners, |it| HostedVertex(bounded(it), paint.hosted))),
         };
         let Paint { key, minified, aligned, .. } = *paint;
         let tinted = corners[0].color != [255; 4];

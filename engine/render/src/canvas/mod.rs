@@ -1,6 +1,7 @@
 //! Painting a [`Canvas`].
 
 mod batches;
+mod cover;
 mod glyphs;
 mod paths;
 mod pictures;
@@ -18,6 +19,7 @@ use vulkiln_live::Pipelines;
 use vulkiln_scene::{Canvas, CustomShader, Handle, Image, View2d};
 
 use self::batches::{Batch, Batches, Key, Paint, Shading, Vertex};
+use self::cover::Cover;
 use self::glyphs::Glyphs;
 use self::paths::Path;
 use self::pictures::{Picture, Pictures, premultiply};
@@ -50,6 +52,8 @@ pub struct CanvasPainter {
     programs: Programs,
     pictures: Pictures,
     trims: Trims,
+    /// Only on a software driver.
+    cover: Option<Cover>,
     glyphs: Glyphs,
     scratch: Scratch,
     white: Texture,
@@ -96,6 +100,7 @@ impl CanvasPainter {
             programs: Programs::default(),
             pictures: Pictures::default(),
             trims: Trims::default(),
+            cover: is_software.then(Cover::default),
             glyphs: Glyphs::new(device)?,
             scratch: Scratch::default(),
             white: device
@@ -236,6 +241,12 @@ impl CanvasPainter {
             self.batches.clear();
             let Self { batches, trims, glyphs, path, canvas_pictures: pictures, built, white, .. } = self;
             let mut quads = Quads { device, batches, trims, glyphs, path, list, pictures, built, white: *white, view };
+            if let Some(cover) = &mut self.cover {
+                cover.begin(view.viewport());
+                self.order.reverse();
+                self.order.retain(|&(_, index)| !quads.is_hidden(&list.items[index as usize], cover));
+                self.order.reverse();
+            }
             self.order.iter().try_for_each(|&(_, index)| quads.add(&list.items[index as usize]))?;
             if !self.glyphs.make_room(device)? {
                 return Ok(());

@@ -8,6 +8,7 @@ use vulkiln_scene::canvas_list::{Form, Item, Layout, List};
 use vulkiln_scene::{BlendMode, Color, Filter, Handle, Image, View2d};
 
 use super::batches::{Batches, Bounded, Hosted, Key, Paint, Shading, Vertex};
+use super::cover::{Cover, Stamp};
 use super::glyphs::Glyphs;
 use super::paths::{Corner, Path};
 use super::pictures::{Picture, premultiply};
@@ -32,24 +33,13 @@ pub(super) struct Quads<'a> {
 /// A corner and a size.
 type Area = [Vec2; 2];
 
-impl Quads<'_> {
+impl<'a> Quads<'a> {
     pub fn add(&mut self, item: &Item) -> Result<()> {
         let placement = self.view.pixel_from_world() * item.placement();
         match item.form {
-            Form::Picture { index, region, size, filter, flip } => {
-                if let Some(picture) = &self.pictures[index as usize] {
-                    let [left, top, width, height] = region.unwrap_or([0, 0, u32::MAX, u32::MAX]);
-                    let corner = UVec2::new(left, top).min(picture.size);
-                    let region = [corner, UVec2::new(width, height).min(picture.size - corner)];
-                    let size = size.unwrap_or(region[1].as_vec2());
-                    let look = Look {
-                        image: &self.list.pictures[index as usize],
-                        picture,
-                        region,
-                        crisp: filter == Filter::Nearest,
-                        flip: flip.into(),
-                    };
-                    self.picture(item, placement, [-item.anchor * size, size], look);
+            Form::Picture { .. } => {
+                if let Some(look) = self.look(item, placement) {
+                    self.picture(item, look);
                 }
             }
             Form::Box { size, radius, outline } => self.rounded_box(item, placement, size, radius, outline),
@@ -62,6 +52,32 @@ impl Quads<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether the items that `cover` has been given so far, which must all be in front of this one, hide it.
+    pub fn is_hidden(&self, item: &Item, cover: &mut Cover) -> bool {
+        let look = self.look(item, self.view.pixel_from_world() * item.placement());
+        let Some(Look { image, picture, region, flip, grid: Some([start, texel]), .. }) = look else { return false };
+        let corner = start.min(start + region[1].as_vec2() * texel);
+        let mirrored = flip ^ texel.cmplt(Vec2::ZERO);
+        let stamp = Stamp { texture: picture.texture, region, step: texel.abs().as_uvec2(), mirrored };
+        cover.hides(stamp, image, corner.as_ivec2(), item.blend == BlendMode::Alpha && encode(item.color)[3] == 255)
+    }
+
+    /// `None` for anything but a sprite that has loaded and is in view.
+    #[inline(always)]
+    fn look(&self, item: &Item, placement: Affine2) -> Option<Look<'a>> {
+        let Form::Picture { index, region, size, filter, flip } = item.form else { return None };
+        let (image, picture) = (&self.list.pictures[index as usize], self.pictures[index as usize].as_ref()?);
+        let [left, top, width, height] = region.unwrap_or([0, 0, u32::MAX, u32::MAX]);
+        let corner = UVec2::new(left, top).min(picture.size);
+        let region = [corner, UVec2::new(width, height).min(picture.size - corner)];
+        let size = size.unwrap_or(region[1].as_vec2());
+        let (extent, crisp) = ([-item.anchor * size, size], filter == Filter::Nearest);
+        let positions = self.corners(placement, extent).filter(|_| region[1].min_element() > 0)?;
+        let may_align = crisp && item.shader.is_none() && picture.texels == picture.size;
+        let grid = may_align.then(|| on_whole_pixels(positions, region[1])).flatten();
+        Some(Look { image, picture, region, crisp, flip: flip.into(), extent, positions, grid })
     }
 
     /// The corners of an area in pixels, unless nothing of it can be seen.
@@ -105,13 +121,11 @@ impl Quads<'_> {
     }
 
     #[inline(always)]
-    fn picture(&mut self, item: &Item, placement: Affine2, extent: Area, look: Look) {
-        let Look { picture, region: [corner, size], crisp, flip, .. } = look;
-        let Some(positions) = self.corners(placement, extent).filter(|_| size.min_element() > 0) else { return };
+    fn picture(&mut self, item: &Item, look: Look) {
+        let Look { picture, region: [corner, size], crisp, flip, extent, positions, .. } = look;
         let shading = if size == picture.size { Shading::Plain } else { Shading::Region };
         let key = Key { shading, texture: picture.texture, crisp };
-        let may_align = crisp && item.shader.is_none() && picture.texels == picture.size;
-        if let Some(grid) = may_align.then(|| on_whole_pixels(positions, size)).flatten() {
+        if let Some(grid) = look.grid {
             return self.pixel_art(item, key, grid, look);
         }
         let [least, most] = [corner, corner + size].map(|at| at.as_vec2() / picture.size.as_vec2());
@@ -233,7 +247,7 @@ impl Quads<'_> {
     }
 }
 
-/// What a sprite shows.
+/// What a sprite shows, and where.
 struct Look<'a> {
     image: &'a Handle<Image>,
     picture: &'a Picture,
@@ -241,6 +255,11 @@ struct Look<'a> {
     region: [UVec2; 2],
     crisp: bool,
     flip: BVec2,
+    /// In its own units, from its anchor.
+    extent: Area,
+    positions: [Vec2; 4],
+    /// What [`on_whole_pixels`] gives, if it is pixel art.
+    grid: Option<Area>,
 }
 
 /// For an upright quad with a whole number of pixels to each texel: its first corner, moved to the pixels that it covers,

@@ -1,8 +1,7 @@
 //! The part of each region of a picture that is not clear. Pixels around it need no drawing.
 
-use std::collections::HashMap;
-
 use glam::UVec2;
+use rustc_hash::FxHashMap;
 use vulkiln_device::Texture;
 use vulkiln_scene::{Handle, Image};
 
@@ -13,7 +12,7 @@ const MOST: usize = 1 << 14;
 type Region = [UVec2; 2];
 
 #[derive(Default)]
-pub(super) struct Trims(HashMap<(Texture, Region), Region>);
+pub(super) struct Trims(FxHashMap<(Texture, Region), Region>);
 
 impl Trims {
     /// `texture` is the image's, which a reload replaces. A wholly clear region comes back with no size.

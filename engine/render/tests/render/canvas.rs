@@ -124,6 +124,60 @@ fn clear_margins_of_crisp_cells_keep_their_room() {
     });
 }
 
+/// Sprites that are painted one at a time cannot hide each other from the painter.
+#[test]
+fn a_crowd_of_pixel_art_looks_as_it_does_when_painted_one_by_one() {
+    easel(|mut easel| {
+        let mut random = fastrand::Rng::with_seed(1);
+        let sheet = Image::from_fn(150, 12, |_, _| {
+            [random.u8(..), random.u8(..), random.u8(..), [0, 0, 128, 254, 255, 255, 255, 255][random.usize(..8)]]
+        });
+        let sheet = Sprite::new(sheet).crisp();
+        let draw = |canvas: &mut Canvas, seed| {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let width = if seed % 50 == 0 { random.u32(115..125) } else { random.u32(1..6) };
+            let cell = sheet.clone().region([random.u32(..4), random.u32(..4), width, random.u32(1..6)]);
+            let scale = [0; 2].map(|_| [-2.0, -1.0, 1.0, 1.0, 1.0, 3.0][random.usize(..6)]);
+            let drawn = canvas.sprite(&cell, [0; 2].map(|_| random.f32() * 40.0 - 8.0)).stretched(scale);
+            let drawn = drawn.flip_x(random.bool()).flip_y(random.bool());
+            match random.u8(..12) {
+                0 => drawn.additive(),
+                1 => drawn.color(Color::WHITE.with_alpha(0.5)),
+                2 => drawn.color(Color::hex(0x40c080)),
+                3 => drawn.rotated(0.3),
+                _ => drawn,
+            };
+        };
+        let count = 1500;
+        (0..count).for_each(|seed| draw(&mut easel.canvas, seed));
+        let together = easel.picture();
+        easel.picture();
+        easel.canvas.background = None;
+        for seed in 0..count {
+            draw(&mut easel.canvas, seed);
+            easel.paint();
+            easel.canvas.clear();
+        }
+        together.check(&Vec::from_iter(easel.read().pixels()));
+    });
+}
+
+#[test]
+fn a_software_driver_is_not_given_hidden_pixel_art() {
+    easel(|mut easel| {
+        let [red, green] = [RED, GREEN].map(|color| strip(&[color; 3]).crisp());
+        // Each change of picture would take a draw.
+        for _ in 0..100 {
+            easel.canvas.sprite(&red, [10.0, 10.0]);
+            easel.canvas.sprite(&green, [11.0, 10.0]);
+        }
+        easel.paint();
+        let is_software = easel.device.capabilities().gpu.kind == GpuKind::Software;
+        assert_eq!(easel.device.draw_count(), if is_software { 2 } else { 200 });
+        easel.picture().check(&[([10, 10], RED), ([11, 10], GREEN), ([13, 10], GREEN)]);
+    });
+}
+
 #[test]
 fn a_picture_shows_once_loaded_follows_reloads_and_is_freed() {
     easel(|mut easel| {
