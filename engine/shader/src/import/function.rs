@@ -43,7 +43,9 @@ impl Importer<'_> {
         let range = self.binary.function(instance.function).or_refuse("a function needs an end")?;
         let graph = self.graph(range.clone())?;
         loop {
-            self.body = Body { range: range.clone(), regions: (vec![true], vec![0]), escaping, ..Body::default() };
+            let function = self.module.empty_function();
+            self.body =
+                Body { function, range: range.clone(), regions: (vec![true], vec![0]), escaping, ..Body::default() };
             self.at = raw.offset;
             let is_entry = instance.function == self.entry.function;
             self.body.function.name =

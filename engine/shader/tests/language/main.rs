@@ -7,6 +7,7 @@ mod interfaces;
 mod limits;
 mod modules;
 mod mutation;
+mod reuse;
 mod round_trips;
 mod settings;
 
